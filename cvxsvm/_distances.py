@@ -1,0 +1,69 @@
+"""Inner products and distances between every row of A and every row of B, dense or sparse."""
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.spatial.distance import cdist
+
+from ._base import Matrix, Vector, dense
+
+
+def inner_products(A: Matrix, B: Matrix) -> Matrix:
+    return dense(_floats(A) @ _floats(B).T)
+
+
+def squared_norms(A: Matrix) -> Vector:
+    return A.multiply(A).sum(axis=1) if sp.issparse(A) else np.einsum("ij,ij->i", A, A)
+
+
+def squared_euclidean(A: Matrix, B: Matrix, factor: float = 1.0) -> Matrix:
+    """Return factor · ‖a − b‖², for dense rows as a single matrix product."""
+    A, B = _floats(A), _floats(B)
+    if sp.issparse(A) or sp.issparse(B):
+        squares = squared_norms(A)[:, None] + squared_norms(B) - 2 * inner_products(A, B)
+        return factor * np.maximum(squares, 0)
+    # ‖a‖² − 2aᵀb + ‖b‖² cancels badly far from the origin, so centre first.
+    centre = B.mean(axis=0)
+    left, right = A - centre, B - centre
+    a, b = squared_norms(left), squared_norms(right)
+    if abs(factor) * b.max() > 1e3:
+        return factor * cdist(A, B, "sqeuclidean")
+    left = np.column_stack([left, a, np.ones_like(a)])
+    right = np.column_stack([-2 * right, np.ones_like(b), b])
+    return left @ (factor * right).T
+
+
+def manhattan(A: Matrix, B: Matrix) -> Matrix:
+    if sp.issparse(A) or sp.issparse(B):
+        from sklearn.metrics.pairwise import manhattan_distances  # slow to import
+
+        return manhattan_distances(A, B)
+    return cdist(A, B, "cityblock")
+
+
+def chi_squared(A: Matrix, B: Matrix) -> Matrix:
+    """Return Σ (a − b)²/(a + b), where a bin that is empty in both counts as 0.
+
+    That is Σa + Σb − 4 Σ 1/(1/a + 1/b), and the last sum needs only the bins that a fills.
+    """
+    symmetric = A is B
+    A, B = sp.csr_array(_floats(A)), dense(_floats(B))
+    if A.min() < 0 or B.min() < 0:
+        raise ValueError(
+            "The χ² kernel needs features ≥ 0, such as histograms, and X has a negative one. "
+            "Leave the features unscaled, or choose another kernel."
+        )
+    shared = np.zeros((A.shape[0], B.shape[0]))
+    with np.errstate(divide="ignore", over="ignore"):
+        inverse_a, inverse_b = 1 / np.abs(A.data), 1 / np.abs(B.T, order="C")
+    for i in range(A.shape[0]):
+        filled, first = slice(*A.indptr[i : i + 2]), i if symmetric else 0
+        terms = inverse_b[A.indices[filled], first:]
+        terms += inverse_a[filled, None]
+        shared[i, first:] = np.reciprocal(terms, out=terms).sum(axis=0)
+    if symmetric:
+        shared += np.triu(shared, 1).T
+    return np.maximum(A.sum(axis=1)[:, None] + B.sum(axis=1) - 4 * shared, 0)
+
+
+def _floats(A: Matrix) -> Matrix:
+    return sp.csr_array(A, dtype=float) if sp.issparse(A) else np.asarray(A, dtype=float)

@@ -1,0 +1,169 @@
+"""From a solver's nearly optimal answer to the exact one.
+
+Once it is known which α are 0, which are C and which are free, the KKT conditions are linear
+equations. The solver's answer says which; we solve the equations, mend the rows that it had
+wrong, and keep the result only if the duality gap says that it is no worse.
+"""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from .._base import Matrix, Vector, dense
+from .certificate import alpha_scale, bounds, intercept_range, partition
+from .training import Point, Training
+
+EXACT = 1e-12  # a gap that leaves nothing to improve
+MAX_FREE = 9_000  # rows in the one dense system that is factored
+_NOISE = 1e-10  # relative size of an α, or a margin violation, that is only rounding
+
+
+def polished(data: Training, start: Point) -> Point:
+    best = start
+    for steps in (bold_steps, cautious_steps):
+        best, settled = best_of(data, best, steps(data, start))
+        if settled:
+            break
+    return best
+
+
+def best_of(data: Training, start: Point, steps: Iterable[Point]) -> tuple[Point, bool]:
+    """Take the steps' last point unless it is worse; and say if it meets the KKT conditions."""
+    last = None
+    with contextlib.suppress(np.linalg.LinAlgError):
+        for last in steps:  # noqa: B007
+            pass
+    if last is None:
+        return start, False
+    last = _finished(data, last)
+    gap = bounds(data, last).gap
+    if gap <= EXACT or gap <= bounds(data, start).gap:
+        return last, gap <= 1e3 * EXACT
+    return start, False
+
+
+def bold_steps(data: Training, point: Point, limit: int = 12) -> Iterator[Point]:
+    """Reassign every misplaced row at once. Fast, but it can wander if the start is poor."""
+    alpha, free = _assigned(data, point)
+    for _ in range(limit):
+        point = on_margin(data, alpha, point.b, free)
+        yield point
+        alpha = _snapped(data, point.alpha, alpha_scale(data, alpha))
+        inside = (alpha > 0) & (alpha < data.C)
+        wanted = inside | (~free & (violations(data, point) > _NOISE))
+        if np.array_equal(wanted, free):
+            return
+        free = wanted
+
+
+def cautious_steps(data: Training, point: Point, limit: int = 200) -> Iterator[Point]:
+    """Reassign one row at a time and never leave the box, so that every step is an ascent."""
+    alpha, free = _assigned(data, point)
+    for _ in range(limit):
+        point = on_margin(data, alpha, point.b, free)
+        inside = np.clip(point.alpha, 0, data.C)
+        outside = np.flatnonzero(abs(point.alpha - inside) > _NOISE * alpha_scale(data, alpha))
+        if len(outside):
+            shares = (inside - alpha)[outside] / (point.alpha - alpha)[outside]
+            blocker = outside[shares.argmin()]
+            alpha = np.clip(alpha + shares.min() * (point.alpha - alpha), 0, data.C)
+            alpha[blocker], free[blocker] = inside[blocker], False
+            continue
+        yield point
+        violation = np.where(free, 0, violations(data, point))
+        if violation.max() <= _NOISE:
+            return
+        alpha, free[violation.argmax()] = inside, True
+
+
+def violations(data: Training, point: Point) -> Vector:
+    """How far each row is from the margin, if it is on a side that its α forbids."""
+    excess = data.y * point.f - 1
+    return np.maximum(excess * (point.alpha > 0), -excess * (point.alpha < data.C))
+
+
+def on_margin(data: Training, alpha: Vector, b: float, free: Vector) -> Point:
+    """Change the free α and b so that f(xᵢ) = yᵢ on the free rows, and Σ αᵢyᵢ = 0."""
+    point = data.point(alpha, b)
+    rows, imbalance = np.flatnonzero(free), alpha @ data.y
+    if not len(rows):
+        if abs(imbalance) <= 1e-14 * alpha.sum():
+            return _centred(data, point)
+        able = np.flatnonzero(np.where(data.y * imbalance > 0, alpha > 0, alpha < data.C))
+        rows = able[[np.argmin(np.sign(imbalance) * (data.y - point.f)[able])]]
+        free[rows] = True
+    if len(rows) > MAX_FREE:
+        raise np.linalg.LinAlgError("too many free support vectors to factor")
+
+    K, X = data.gram_of(rows), data.features[rows]
+    constant = K.diagonal().mean() or 1.0
+    ridge = 1e-11 / (alpha.max() or 1.0)
+    factor = _factor(K, X if data.kernel is None else None, constant, ridge), True
+    per_unit_b = cho_solve(factor, np.ones(len(rows)), check_finite=False)
+
+    alpha, beta, f, y = alpha.copy(), point.beta, point.f[rows], data.y[rows]
+    for _ in range(4):  # each pass removes the rounding, and the ridge's pull, of the last
+        imbalance = alpha @ data.y
+        step = cho_solve(factor, y - f, check_finite=False)
+        shift = (step.sum() + imbalance) / per_unit_b.sum()
+        step -= shift * per_unit_b
+        shift -= constant * imbalance
+        alpha[rows] += y * step
+        b += shift
+        if beta is None:
+            f = f + K @ step + shift
+        else:  # β is carried beside α, since with a huge C the sum Σ αᵢyᵢxᵢ cancels
+            beta = beta + X.T @ step
+            f = X @ beta + b
+    return data.point(alpha, b, beta)
+
+
+def _factor(K: Matrix, X: Matrix | None, constant: float, ridge: float) -> Matrix:
+    """L with LLᵀ = K + constant + ridge·I, which exists even if K is singular.
+
+    The constant is absorbed by b. If K = XXᵀ for a few rows X, factoring X keeps twice the digits.
+    """
+    m = len(K)
+    if X is not None and m <= 2 * (X.shape[1] + 1) <= 500:
+        stacked = np.vstack([dense(X).T, np.full(m, constant**0.5), ridge**0.5 * np.eye(m)])
+        return np.linalg.qr(stacked, mode="r").T
+    system = K + constant
+    system.flat[:: m + 1] += max(ridge, 1e-15 * m * constant)
+    return cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)[0]
+
+
+def _assigned(data: Training, point: Point) -> tuple[Vector, Vector]:
+    free, bounded = partition(data, point)
+    alpha = np.where(bounded, data.C, np.where(free, point.alpha, 0))
+    return alpha, free
+
+
+def _snapped(data: Training, alpha: Vector, scale: Vector) -> Vector:
+    alpha = np.where(alpha < _NOISE * scale, 0, alpha)
+    return np.where(data.C - alpha < _NOISE * scale, data.C, alpha)
+
+
+def _centred(data: Training, point: Point) -> Point:
+    """With no free support vector, b is an interval: take its midpoint."""
+    low, high = intercept_range(data, point, point.alpha > 0)
+    b = (low + high) / 2 if np.isfinite([low, high]).all() else point.b
+    return Point(point.alpha, point.beta, b, point.f - point.b + b)
+
+
+def _finished(data: Training, point: Point) -> Point:
+    alpha = _snapped(data, point.alpha, alpha_scale(data, point.alpha))
+    if not np.array_equal(alpha, point.alpha):
+        point = data.point(alpha, point.b, point.beta)
+    support = alpha > 0
+    free = support & (alpha < data.C)
+    if not free.any():
+        return _centred(data, point)
+    shortfall = 1 - (data.y * point.f)[data.C > 0].min()
+    if np.array_equal(free, support) and 0 < shortfall < 1e-6:
+        # A huge C would magnify even this much slack, so stretch the classifier past it.
+        stretch = 1 + 4 * shortfall + 1e-14
+        beta = None if point.beta is None else point.beta * stretch
+        return data.point(alpha * stretch, point.b * stretch, beta)
+    return point

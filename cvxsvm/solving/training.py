@@ -1,0 +1,85 @@
+"""A training set, and a classifier on it: what the certificate and the polish work with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from .._base import KernelFunction, Matrix, Vector
+from .._distances import inner_products
+from ..kernels import Linear
+
+_BLOCK_ENTRIES = 2**18  # of a kernel matrix, held at once
+
+
+@dataclass(frozen=True)
+class Point:
+    """A classifier f(x) = βᵀh(x) + b on the centred features, with its multipliers."""
+
+    alpha: Vector
+    beta: Vector | None  # None for a nonlinear kernel, where β = Σ αᵢyᵢh(xᵢ)
+    b: float
+    f: Vector  # on the training rows
+
+
+class Training:
+    """Rows X, labels y, a C for each row, and a kernel (None for the linear one)."""
+
+    def __init__(
+        self,
+        X: Matrix,
+        y: Vector,
+        C: Vector,
+        kernel: KernelFunction | None = None,
+        gram: Matrix | None = None,
+        projector: Matrix | None = None,
+    ) -> None:
+        self.X, self.y, self.C = X, y, C
+        self.kernel = None if isinstance(kernel, Linear) else kernel
+        self.gram, self.projector = gram, projector
+        # Moving the origin changes only β₀, and far from it the sums below would lose digits.
+        centred = self.kernel is None and not sp.issparse(X)
+        self.centre = X.mean(axis=0) if centred else np.zeros(X.shape[1])
+        self.features = X - self.centre if centred else X
+
+    def point(self, alpha: Vector, b: float, beta: Vector | None = None) -> Point:
+        """Evaluate a classifier. Unless it is given, β = Σ αᵢyᵢh(xᵢ)."""
+        if self.kernel is not None:
+            return Point(alpha, None, b, self.kernel_sums(alpha * self.y) + b)
+        if beta is None:
+            beta = self.features.T @ (alpha * self.y)
+        return Point(alpha, beta, b, self.features @ beta + b)
+
+    def beta0(self, point: Point) -> float:
+        """The intercept in the caller's coordinates."""
+        return float(point.b if point.beta is None else point.b - self.centre @ point.beta)
+
+    def squared_norm(self, point: Point) -> float:
+        """‖β‖²."""
+        if point.beta is None:
+            return float((point.alpha * self.y) @ (point.f - point.b))
+        return float(point.beta @ point.beta)
+
+    def kernel_sums(self, weights: Vector) -> Vector:
+        """Σⱼ weightsⱼ K(xᵢ, xⱼ), for every row i."""
+        if self.gram is not None:
+            return self.gram @ weights
+        assert self.kernel is not None
+        used = np.flatnonzero(weights)
+        return expansion(self.kernel, self.X, self.X[used], weights[used])
+
+    def gram_of(self, rows: Vector) -> Matrix:
+        if self.kernel is not None and self.gram is not None:
+            return self.gram[np.ix_(rows, rows)]
+        chosen = self.features[rows]
+        return (self.kernel or inner_products)(chosen, chosen)
+
+
+def expansion(kernel: KernelFunction, X: Matrix, points: Matrix, weights: Matrix) -> Matrix:
+    """K(X, points) @ weights, a block of rows at a time."""
+    sums = np.zeros((X.shape[0], *weights.shape[1:]))
+    if points.shape[0]:
+        step = max(64, _BLOCK_ENTRIES // points.shape[0])
+        for start in range(0, X.shape[0], step):
+            sums[start : start + step] = kernel(X[start : start + step], points) @ weights
+    return sums
