@@ -15,7 +15,7 @@ def squared_norms(A: Matrix) -> Vector:
     return A.multiply(A).sum(axis=1) if sp.issparse(A) else np.einsum("ij,ij->i", A, A)
 
 
-def squared_euclidean(A: Matrix, B: Matrix, factor: float = 1.0) -> Matrix:
+def squared_euclidean(A: Matrix, B: Matrix, factor: float = 1.0, dtype: type = float) -> Matrix:
     """Return factor · ‖a − b‖², for dense rows as a single matrix product."""
     A, B = _floats(A), _floats(B)
     if sp.issparse(A) or sp.issparse(B):
@@ -28,8 +28,8 @@ def squared_euclidean(A: Matrix, B: Matrix, factor: float = 1.0) -> Matrix:
     if abs(factor) * b.max() > 1e3:
         return factor * cdist(A, B, "sqeuclidean")
     left = np.column_stack([left, a, np.ones_like(a)])
-    right = np.column_stack([-2 * right, np.ones_like(b), b])
-    return left @ (factor * right).T
+    right = factor * np.column_stack([-2 * right, np.ones_like(b), b])
+    return left.astype(dtype, copy=False) @ right.astype(dtype, copy=False).T
 
 
 def manhattan(A: Matrix, B: Matrix) -> Matrix:

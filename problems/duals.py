@@ -1,7 +1,5 @@
 """The dual problems, where the points appear only through inner products."""
 
-from typing import Literal
-
 import cvxpy as cp
 
 from .bounds import at_most
@@ -39,7 +37,7 @@ def kernel_dual(
     kernel: KernelFunction,
     *,
     C: Cost = 1.0,
-    indefinite: Literal["raise", "clip"] = "raise",
+    indefinite: str = "raise",
 ) -> Dual:
     """The dual with a kernel for the inner product.
 

@@ -22,9 +22,10 @@ def separability(X: Matrix, y: Vector, *, strict: bool = True) -> bool | None:
     return {"optimal": True, "infeasible": False}.get(result.status)
 
 
-def require_separable(data: Training) -> None:
+def require_separable(data: Training, among: Vector = slice(None)) -> None:
     """Raise unless the rows with C = ∞ can be separated."""
-    rows = np.flatnonzero(np.isinf(data.C))
+    rows = np.arange(len(data.y))[among]
+    rows = rows[np.isinf(data.C[rows])]
     if len(np.unique(data.y[rows])) < 2:
         return
     X = data.features[rows] if data.kernel is None else gram.gram_factor(data.gram_of(rows))

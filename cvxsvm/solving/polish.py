@@ -6,7 +6,7 @@ wrong, and keep the result only if the duality gap says that it is no worse.
 """
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
@@ -21,47 +21,43 @@ _NOISE = 1e-10  # relative size of an α, or a margin violation, that is only ro
 
 
 def polished(data: Training, start: Point) -> Point:
-    best = start
-    for steps in (bold_steps, cautious_steps):
-        best, settled = best_of(data, best, steps(data, start))
-        if settled:
-            break
+    best, least = start, max(bounds(data, start).gap, EXACT)
+    for steps in (_bold_steps, _cautious_steps):
+        last = None
+        with contextlib.suppress(np.linalg.LinAlgError):
+            for last in steps(data, start):  # noqa: B007
+                pass
+        if last is not None and (gap := bounds(data, last := _finished(data, last)).gap) <= least:
+            best, least = last, gap
+            if gap <= 1e3 * EXACT:
+                break
     return best
 
 
-def best_of(data: Training, start: Point, steps: Iterable[Point]) -> tuple[Point, bool]:
-    """Take the steps' last point unless it is worse; and say if it meets the KKT conditions."""
-    last = None
-    with contextlib.suppress(np.linalg.LinAlgError):
-        for last in steps:  # noqa: B007
-            pass
-    if last is None:
-        return start, False
-    last = _finished(data, last)
-    gap = bounds(data, last).gap
-    if gap <= EXACT or gap <= bounds(data, start).gap:
-        return last, gap <= 1e3 * EXACT
-    return start, False
-
-
-def bold_steps(data: Training, point: Point, limit: int = 12) -> Iterator[Point]:
+def _bold_steps(data: Training, point: Point) -> Iterator[Point]:
     """Reassign every misplaced row at once. Fast, but it can wander if the start is poor."""
     alpha, free = _assigned(data, point)
-    for _ in range(limit):
+    for _ in range(12):
         point = on_margin(data, alpha, point.b, free)
         yield point
-        alpha = _snapped(data, point.alpha, alpha_scale(data, alpha))
-        inside = (alpha > 0) & (alpha < data.C)
-        wanted = inside | (~free & (violations(data, point) > _NOISE))
-        if np.array_equal(wanted, free):
+        alpha, wanted = reassigned(data, point, free)
+        if np.array_equal(wanted, free) or wanted.sum() > 2 * free.sum() + 100:
             return
         free = wanted
 
 
-def cautious_steps(data: Training, point: Point, limit: int = 200) -> Iterator[Point]:
+def reassigned(data: Training, point: Point, free: Vector) -> tuple[Vector, Vector]:
+    """Fix the free α that left the box, and free the fixed ones that violate KKT."""
+    alpha = snapped(data, point.alpha, alpha_scale(data, point.alpha))
+    inside = (alpha > 0) & (alpha < data.C)
+    return alpha, inside | (~free & (_violations(data, point) > _NOISE))
+
+
+def _cautious_steps(data: Training, point: Point) -> Iterator[Point]:
     """Reassign one row at a time and never leave the box, so that every step is an ascent."""
     alpha, free = _assigned(data, point)
-    for _ in range(limit):
+    cheap = free.sum() < 600 and (data.kernel is None or data.gram is not None)
+    for _ in range(200 if cheap else 5):
         point = on_margin(data, alpha, point.b, free)
         inside = np.clip(point.alpha, 0, data.C)
         outside = np.flatnonzero(abs(point.alpha - inside) > _NOISE * alpha_scale(data, alpha))
@@ -72,20 +68,23 @@ def cautious_steps(data: Training, point: Point, limit: int = 200) -> Iterator[P
             alpha[blocker], free[blocker] = inside[blocker], False
             continue
         yield point
-        violation = np.where(free, 0, violations(data, point))
+        violation = np.where(free, 0, _violations(data, point))
         if violation.max() <= _NOISE:
             return
         alpha, free[violation.argmax()] = inside, True
 
 
-def violations(data: Training, point: Point) -> Vector:
+def _violations(data: Training, point: Point) -> Vector:
     """How far each row is from the margin, if it is on a side that its α forbids."""
     excess = data.y * point.f - 1
     return np.maximum(excess * (point.alpha > 0), -excess * (point.alpha < data.C))
 
 
-def on_margin(data: Training, alpha: Vector, b: float, free: Vector) -> Point:
-    """Change the free α and b so that f(xᵢ) = yᵢ on the free rows, and Σ αᵢyᵢ = 0."""
+def on_margin(data: Training, alpha: Vector, b: float, free: Vector, damping: float = 0.0) -> Point:
+    """Change the free α and b so that f(xᵢ) = yᵢ on the free rows, and Σ αᵢyᵢ = 0.
+
+    With damping, α is held back by a spring and goes only part of the way.
+    """
     point = data.point(alpha, b)
     rows, imbalance = np.flatnonzero(free), alpha @ data.y
     if not len(rows):
@@ -99,21 +98,25 @@ def on_margin(data: Training, alpha: Vector, b: float, free: Vector) -> Point:
 
     K, X = data.gram_of(rows), data.features[rows]
     constant = K.diagonal().mean() or 1.0
-    ridge = 1e-11 / (alpha.max() or 1.0)
-    factor = _factor(K, X if data.kernel is None else None, constant, ridge), True
-    per_unit_b = cho_solve(factor, np.ones(len(rows)), check_finite=False)
+    ridge = (damping or 1e-11) / (alpha.max() or 1.0)
+    L = _factor(K, X if data.kernel is None else None, constant, ridge)
+
+    def solved(right: Vector) -> Vector:
+        return cho_solve((L, True), right.astype(L.dtype), check_finite=False).astype(float)
+
+    per_unit_b = solved(np.ones(len(rows)))
 
     alpha, beta, f, y = alpha.copy(), point.beta, point.f[rows], data.y[rows]
-    for _ in range(4):  # each pass removes the rounding, and the ridge's pull, of the last
+    for _ in range(1 if damping else 4):  # each pass removes the rounding of the last
         imbalance = alpha @ data.y
-        step = cho_solve(factor, y - f, check_finite=False)
+        step = solved(y - f)
         shift = (step.sum() + imbalance) / per_unit_b.sum()
         step -= shift * per_unit_b
         shift -= constant * imbalance
         alpha[rows] += y * step
         b += shift
         if beta is None:
-            f = f + K @ step + shift
+            f = f + K @ step.astype(K.dtype) + shift
         else:  # β is carried beside α, since with a huge C the sum Σ αᵢyᵢxᵢ cancels
             beta = beta + X.T @ step
             f = X @ beta + b
@@ -130,7 +133,7 @@ def _factor(K: Matrix, X: Matrix | None, constant: float, ridge: float) -> Matri
         stacked = np.vstack([dense(X).T, np.full(m, constant**0.5), ridge**0.5 * np.eye(m)])
         return np.linalg.qr(stacked, mode="r").T
     system = K + constant
-    system.flat[:: m + 1] += max(ridge, 1e-15 * m * constant)
+    system.flat[:: m + 1] += max(ridge, 4 * np.finfo(K.dtype).eps * m**0.5 * constant)
     return cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)[0]
 
 
@@ -140,7 +143,7 @@ def _assigned(data: Training, point: Point) -> tuple[Vector, Vector]:
     return alpha, free
 
 
-def _snapped(data: Training, alpha: Vector, scale: Vector) -> Vector:
+def snapped(data: Training, alpha: Vector, scale: Vector) -> Vector:
     alpha = np.where(alpha < _NOISE * scale, 0, alpha)
     return np.where(data.C - alpha < _NOISE * scale, data.C, alpha)
 
@@ -153,7 +156,7 @@ def _centred(data: Training, point: Point) -> Point:
 
 
 def _finished(data: Training, point: Point) -> Point:
-    alpha = _snapped(data, point.alpha, alpha_scale(data, point.alpha))
+    alpha = snapped(data, point.alpha, alpha_scale(data, point.alpha))
     if not np.array_equal(alpha, point.alpha):
         point = data.point(alpha, point.b, point.beta)
     support = alpha > 0

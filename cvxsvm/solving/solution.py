@@ -7,7 +7,8 @@ import numpy as np
 
 from .._base import KernelFunction, Matrix, Vector, checks
 from . import certificate
-from .training import Point, Training, expansion
+from .expansion import expansion
+from .training import Point, Training
 
 
 @dataclass(frozen=True)

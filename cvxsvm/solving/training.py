@@ -8,8 +8,7 @@ import scipy.sparse as sp
 from .._base import KernelFunction, Matrix, Vector
 from .._distances import inner_products
 from ..kernels import Linear
-
-_BLOCK_ENTRIES = 2**18  # of a kernel matrix, held at once
+from .expansion import expansion, kernel_matrix
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Training:
     ) -> None:
         self.X, self.y, self.C = X, y, C
         self.kernel = None if isinstance(kernel, Linear) else kernel
-        self.gram, self.projector = gram, projector
+        self.gram, self.projector = gram if self.kernel else None, projector
         # Moving the origin changes only β₀, and far from it the sums below would lose digits.
         centred = self.kernel is None and not sp.issparse(X)
         self.centre = X.mean(axis=0) if centred else np.zeros(X.shape[1])
@@ -69,17 +68,7 @@ class Training:
         return expansion(self.kernel, self.X, self.X[used], weights[used])
 
     def gram_of(self, rows: Vector) -> Matrix:
-        if self.kernel is not None and self.gram is not None:
+        if self.gram is not None:
             return self.gram[np.ix_(rows, rows)]
         chosen = self.features[rows]
-        return (self.kernel or inner_products)(chosen, chosen)
-
-
-def expansion(kernel: KernelFunction, X: Matrix, points: Matrix, weights: Matrix) -> Matrix:
-    """K(X, points) @ weights, a block of rows at a time."""
-    sums = np.zeros((X.shape[0], *weights.shape[1:]))
-    if points.shape[0]:
-        step = max(64, _BLOCK_ENTRIES // points.shape[0])
-        for start in range(0, X.shape[0], step):
-            sums[start : start + step] = kernel(X[start : start + step], points) @ weights
-    return sums
+        return kernel_matrix(self.kernel or inner_products, chosen, chosen)

@@ -1,0 +1,1 @@
+"""Users' files: tables, LIBSVM files, folders of pictures, and stored models."""

@@ -1,0 +1,72 @@
+"""Which cells are numbers, and what numbers they are."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from .._base import Matrix, Vector
+
+MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null"])
+
+# Wider than what can be read: "$5" and "(12)" mark a numeric column, and then get reported.
+_NUMBER_LIKE = re.compile(
+    r"[-+−($€£]{0,3} ?(\d[\d.,'\u00a0\u202f]*( \d{3}[\d.,]*)*|[.,]\d+)([eE][-+−]?\d+)? ?[-%)$€£]?"
+)
+_STYLES = {
+    ".": re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?"),
+    ",": re.compile(r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?"),
+}
+
+
+def number_like(cells: Matrix) -> Matrix:
+    return np.vectorize(lambda cell: bool(_NUMBER_LIKE.fullmatch(cell)), otypes=[bool])(cells)
+
+
+def is_numeric(column: pd.Series, missing: Collection[str]) -> bool:
+    """Numbers are the majority, so that a stray word cannot change a column's type."""
+    present = column[~column.isin(missing)].to_numpy()
+    sample = present[:: len(present) // 2000 + 1]
+    return bool(2 * number_like(sample).sum() >= len(sample))
+
+
+def decimal_mark(cells: pd.DataFrame) -> str:
+    """The mark under which more of the cells are numbers."""
+    flat = cells.to_numpy().ravel()
+    with_comma = [cell for cell in flat if "," in cell and _NUMBER_LIKE.fullmatch(cell)]
+    if not with_comma:
+        return "."
+    marked = with_comma + [cell for cell in flat if "." in cell]
+    point, comma = (sum(map(bool, map(_STYLES[mark].fullmatch, _signed(marked)))) for mark in ".,")
+    if point == comma:
+        raise ValueError(
+            f"In '{with_comma[0]}' the comma could mark decimals or thousands. "
+            "Say which is the decimal mark: --decimal , or --decimal ."
+        )
+    return "." if point > comma else ","
+
+
+def parsed(column: pd.Series, decimal: str) -> Vector:
+    """The cells as floats, with NaN wherever one is not a finite number."""
+    cells = column.to_numpy()
+    if decimal == "," or np.isnan(values := _floats(cells)).any():
+        plain = str.maketrans({".": "", ",": "."} if decimal == "," else {",": ""})
+        style = _STYLES[decimal]
+        values = _floats([c.translate(plain) if style.fullmatch(c) else "" for c in _signed(cells)])
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _floats(cells: Vector) -> Vector:
+    return np.array([_float(cell) for cell in cells], dtype=float)
+
+
+def _float(cell: str) -> float:
+    try:
+        return np.nan if "_" in cell else float(cell)
+    except ValueError:
+        return np.nan
+
+
+def _signed(cells: Vector) -> list[str]:
+    return [cell.replace("−", "-") for cell in cells]

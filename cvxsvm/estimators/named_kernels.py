@@ -1,0 +1,59 @@
+"""Kernels by their scikit-learn names."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from .. import _distances, kernels
+from .._base import KernelFunction, Matrix, Vector
+
+KERNELS: dict[str, Any] = {
+    "linear": kernels.Linear,
+    "poly": kernels.Polynomial,
+    "rbf": kernels.Gaussian,
+    "laplacian": kernels.Laplacian,
+    "chi2": kernels.ChiSquared,
+    "sigmoid": kernels.Sigmoid,
+}
+
+
+def named_kernel(
+    name: str,
+    X: Matrix,
+    gamma: float | str = "scale",
+    degree: int = 3,
+    coef0: float = 0.0,
+    weights: Vector | None = None,
+) -> KernelFunction:
+    if name not in KERNELS:
+        raise ValueError(f"kernel must be one of {', '.join(KERNELS)}, not {name!r}.")
+    if name == "linear":
+        return kernels.Linear()
+    if isinstance(gamma, str):
+        if gamma not in ("scale", "auto"):
+            raise ValueError(f'gamma must be a number above 0, "scale" or "auto", not {gamma!r}.')
+        gamma = 1 / X.shape[1] if gamma == "auto" else scaled_gamma(name, X, weights)
+    if name == "poly":
+        return kernels.Polynomial(degree, gamma=gamma, coef0=coef0)
+    kernel: KernelFunction = (
+        kernels.Sigmoid(gamma, coef0=coef0) if name == "sigmoid" else KERNELS[name](gamma)
+    )
+    return kernel
+
+
+def scaled_gamma(name: str, X: Matrix, weights: Vector | None = None) -> float:
+    """scikit-learn's 1/(n·Var X); for laplacian and chi2, 1 over the mean distance to the centre.
+
+    Rows count by their weight, so that a doubled weight is the same as a doubled row.
+    """
+    shares = np.full(X.shape[0], 1 / X.shape[0]) if weights is None else weights / weights.sum()
+    centre = shares @ X
+    if name in ("laplacian", "chi2"):
+        distance = _distances.manhattan if name == "laplacian" else _distances.chi_squared
+        spread = shares @ distance(X, centre[None])[:, 0]
+    elif sp.issparse(X):
+        spread = shares @ _distances.squared_norms(X) - X.shape[1] * centre.mean() ** 2
+    else:
+        spread = shares @ _distances.squared_norms(X - centre.mean())
+    return float(1 / spread) if spread > 1e-24 * (centre @ centre) else 1.0

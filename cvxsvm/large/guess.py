@@ -1,0 +1,80 @@
+"""A first α for a big kernel dual. Nothing here needs to be right, only near."""
+
+import numpy as np
+
+from .._base import KernelFunction, Matrix, Vector
+from .._distances import squared_euclidean, squared_norms
+from .._progress import report
+from ..kernels import Gaussian, Linear
+from ..solving import polish
+from ..solving.expansion import expansion
+from ..solving.training import Point, Training
+from .incremental import Incremental
+from .smoothed import smoothed_margins
+
+_LANDMARKS = 384
+_MAX_NEWTON_FEATURES = 1_500
+_SETTLED = 40  # rows still changing sides, few enough for one small dual to take over
+
+
+def guess(data: Training) -> Point:
+    """Smooth the hinge: first on a low-rank kernel, then on the true one with less smoothing."""
+    kernel = data.kernel or Linear()
+    H, remainder = _landmark_features(data)
+    size = np.mean(remainder + squared_norms(H)) or 1.0
+    C = np.minimum(data.C, 1e6 / size) if np.isinf(data.C).any() else data.C
+    # What H misses of K's diagonal acts exactly as a wider corner on that row.
+    missed = C * remainder
+    low_rank = bool(np.median(missed) < 0.003)
+    corners = [2.0, 0.6, 0.2, *([0.06, 0.02, 0.006, 0.002] if low_rank else [])]
+    widths = [corner + missed for corner in corners]
+    alpha = C * np.clip((1 - smoothed_margins(H, data.y, C, widths, low_rank)) / widths[-1], 0, 1)
+    if low_rank:
+        return data.point(alpha, 0.0)
+    del H
+
+    if type(kernel) is Gaussian and data.gram is None and C.max() <= 100:
+        kernel = _single_precision(kernel)
+    rough = Incremental(data.X, data.y, C, kernel, data.gram)
+    free, b, damping = (alpha > 0) & (alpha < C), 0.0, 1.0
+    fewest, best = len(C), (alpha, b)
+    for step in range(25):
+        report("Solving", step, None, "guesses")
+        try:
+            point = polish.on_margin(rough, alpha, b, free, damping)
+        except np.linalg.LinAlgError:
+            break
+        alpha, wanted = polish.reassigned(rough, point, free)
+        moved = (wanted != free).sum()
+        if moved < fewest or step < 3:
+            fewest, best = moved, (alpha, point.b)
+        if moved < _SETTLED or moved > 2 * fewest:
+            break
+        free, b, damping = wanted, point.b, max(0.6 * damping, 3e-3)
+    return data.point(*best)
+
+
+def _landmark_features(data: Training) -> tuple[Matrix, Vector]:
+    """Nyström's features H, with HHᵀ ≈ K, and what they leave of K's diagonal."""
+    N = len(data.y)
+    if data.kernel is None and data.X.shape[1] <= min(N, _MAX_NEWTON_FEATURES):
+        return data.features, np.zeros(N)
+    landmarks = np.sort(np.random.default_rng(0).permutation(N)[: min(_LANDMARKS, N // 12 + 30)])
+    values, vectors = np.linalg.eigh(data.gram_of(landmarks))
+    kept = values > 1e-12 * abs(values[-1])
+    whitening = vectors[:, kept] / np.sqrt(values[kept])
+    if data.gram is not None:
+        H, diagonal = data.gram[:, landmarks] @ whitening, data.gram.diagonal()
+    else:
+        H = expansion(data.kernel or Linear(), data.features, data.features[landmarks], whitening)
+        blocks = np.array_split(np.arange(N), N // 128 + 1)
+        diagonal = np.concatenate([data.gram_of(rows).diagonal() for rows in blocks])
+    return H, np.maximum(diagonal - squared_norms(H), 0)
+
+
+def _single_precision(kernel: Gaussian) -> KernelFunction:
+    def rough(A: Matrix, B: Matrix) -> Matrix:
+        exponent = squared_euclidean(A, B, -kernel.gamma, np.float32)
+        return np.exp(exponent, out=exponent)
+
+    return rough

@@ -1,0 +1,137 @@
+"""The promises of `solve`: an honest status, limits, and problems of the user's own."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import time
+
+import cvxpy as cp
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from cvxsvm import AccuracyWarning, SolveError, kernels, problems, solve
+from cvxsvm.solving.certificate import bounds
+from cvxsvm.solving.training import Training
+
+
+def test_a_loose_answer_is_not_called_optimal(blobs):
+    loose = {"eps_abs": 1e-2, "eps_rel": 1e-2}
+    with pytest.warns(AccuracyWarning, match="not certified"):
+        found = solve(problems.dual(*blobs), solver="SCS", polish=False, solver_options=loose)
+    assert (found.solver_status, found.status) == ("optimal", "inaccurate")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_certificate_brackets_the_optimum_from_any_point(blobs, seed):
+    X, y = blobs
+    rng, data = np.random.default_rng(seed), Training(X, y, np.ones(100))
+    best, noise = solve(problems.dual(X, y)), 10.0 ** -(seed % 5)
+    point = data.point(best.alpha + noise * rng.normal(size=100), rng.normal(), best.beta + noise)
+    found = bounds(data, point)
+    assert found.dual < best.objective < found.primal
+
+
+def test_an_added_constraint_goes_through_the_same_extraction(blobs, solver):
+    X, y = blobs
+    primal = problems.soft_margin(X, y)
+    found = solve(primal.subject_to(primal.beta[1] == 0), solver=solver)
+    expected = solve(problems.soft_margin(X[:, :1], y))
+    assert (found.status, found.gap) == ("optimal", None)
+    assert_allclose(found.scores, expected.scores, atol=1e-5)
+    assert_array_equal(found.support, expected.support)
+    assert len(primal.problem.constraints) == 2
+
+
+def test_hand_built_records(blobs):
+    X, y = blobs
+    beta, beta0, alpha = cp.Variable(2), cp.Variable(), cp.Variable(100)
+    loss = cp.sum(cp.pos(1 - cp.multiply(y, X @ beta + beta0)))
+    primal = cp.Problem(cp.Minimize(cp.sum_squares(beta) / 2 + loss))
+    value = cp.sum(alpha) - cp.sum_squares(X.T @ cp.multiply(y, alpha)) / 2
+    dual = cp.Problem(cp.Maximize(value), [alpha >= 0, alpha <= 1, y @ alpha == 0])
+    expected = solve(problems.soft_margin(X, y))
+    for record in problems.Primal(primal, X, y, beta, beta0), problems.Dual(dual, X, y, alpha, C=1):
+        found = solve(record)
+        assert (found.status, found.formulation) == ("optimal", "custom")
+        assert_allclose(found.scores, expected.scores, atol=1e-5)
+        assert_array_equal(found.support, expected.support)
+
+
+def test_an_infeasible_edit(blobs):
+    primal = problems.soft_margin(*blobs)
+    with pytest.raises(SolveError, match="constraints can all hold"):
+        solve(primal.subject_to(primal.beta >= 1, primal.beta <= 0))
+
+
+def test_solver_refusals_name_a_remedy(blobs):
+    with pytest.raises(SolveError, match=r"mixed-integer.*Use HIGHS"):
+        solve(problems.misclassification(*blobs), solver="SCS")
+    with pytest.raises(SolveError, match=r"not installed.*CLARABEL"):
+        solve(problems.dual(*blobs), solver="nonesuch")
+
+
+def test_the_zero_one_problem_admits_a_time_out():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(300, 5)), rng.choice([-1, 1], 300)
+    with pytest.warns(AccuracyWarning, match="not proved optimal"):
+        found = solve(problems.misclassification(X, y), time_limit=2)
+    assert found.status == "time_limit"
+    assert found.objective == (found.predict(X) != y).sum()
+
+
+def test_a_solution_is_a_snapshot_that_pickles(blobs):
+    X, y = blobs
+    C = cp.Parameter(nonneg=True, value=1.0)
+    dual = problems.kernel_dual(X, y, kernels.Gaussian(1.0), C=C)
+    first = solve(dual)
+    saved = pickle.dumps(first)
+    C.value = 50.0
+    assert solve(dual).alpha.max() == 50
+    assert first.alpha.max() == 1
+    assert_array_equal(pickle.loads(saved).decision_function(X), first.decision_function(X))
+    assert str(first).startswith("kernel_dual on CLARABEL: optimal")
+
+
+ENDLESS = """
+import numpy as np, cvxsvm
+from cvxsvm.solving import run
+rng = np.random.default_rng(0)
+X, y = rng.normal(size=(3000, 60)), rng.choice([-1, 1], 3000)
+for name in "_quietly", "_interruptibly":
+    def announced(*args, call=getattr(run, name)):
+        print("solving", flush=True)
+        return call(*args)
+    setattr(run, name, announced)
+try:
+    cvxsvm.solve(cvxsvm.problems.{call})
+except KeyboardInterrupt:
+    print("interrupted", flush=True)
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "dual(X, y), solver='SCS', tol=1e-30, solver_options={'max_iters': 10**9}",
+        "dual(X, y), solver='OSQP', tol=1e-30, solver_options={'max_iter': 10**9}",
+        "misclassification(X, y), time_limit=1e4",
+    ],
+)
+def test_ctrl_c_stops_a_solve(call):
+    with subprocess.Popen(
+        [sys.executable, "-c", ENDLESS.format(call=call)],
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            assert process.stdout.readline() == "solving\n"
+            time.sleep(2)
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=60)[0].endswith("interrupted\n")
+        finally:
+            process.kill()
