@@ -1,16 +1,44 @@
 """Support vector machines that read like the slides and prove their own answers."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from . import kernels, problems
-from .data.images import HSVHistogram
-from .data.model import Model, load_model
-from .estimators.formulation import FormulationClassifier
-from .estimators.novelty import FarFieldGuard
-from .estimators.svc import SVC
 from .problems import IndefiniteKernelError
 from .solving.compare import Comparison, compare
 from .solving.errors import AccuracyWarning, NotSeparableError, SolveError
 from .solving.solution import Solution
 from .solving.solve import solve
+
+# These bring in scikit-learn, pandas or Pillow, so they are imported on first use.
+_HOMES = {
+    "SVC": ".estimators.svc",
+    "FarFieldGuard": ".estimators.novelty",
+    "FormulationClassifier": ".estimators.formulation",
+    "HSVHistogram": ".data.images",
+    "Model": ".data.model",
+    "load_model": ".data.model",
+}
+
+if TYPE_CHECKING:
+    from .data.images import HSVHistogram
+    from .data.model import Model, load_model
+    from .estimators.formulation import FormulationClassifier
+    from .estimators.novelty import FarFieldGuard
+    from .estimators.svc import SVC
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("plot", "benchmark"):
+        return importlib.import_module(f".{name}", __name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
 
 __all__ = [
     "SVC",

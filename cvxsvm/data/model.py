@@ -29,7 +29,7 @@ MAX_BYTES = 4_000_000_000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """What `cvxsvm fit` stores. X is unscaled: a DataFrame, matched by name, or rows of features."""
+    """What `cvxsvm fit` stores. X is unscaled: a DataFrame, matched by name, or an array."""
 
     _schema: Schema
     _encoding: Encoding
@@ -126,7 +126,8 @@ def load_model(path: str | os.PathLike[str]) -> Model:
                 "Give a file that `cvxsvm fit --model` wrote."
             ) from error
     raise ValueError(
-        f"{path} is in model format {version}, and this cvxsvm reads up to {VERSION}. Upgrade cvxsvm."
+        f"{path} is in model format {version}, and this cvxsvm reads up to {VERSION}. "
+        "Upgrade cvxsvm."
     )
 
 

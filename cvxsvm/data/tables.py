@@ -120,7 +120,8 @@ def _typed(cells: pd.DataFrame, schema: Schema, reading: Reading) -> Dataset:
             more = f" (and {len(stray) - 1:,} more)" if len(stray) > 1 else ""
             raise ValueError(
                 f"Line {stray.index[0]} has '{shortened(stray.iloc[0])}' in the numeric column "
-                f"'{name}'{more}. Correct it, declare it --missing, or train with that column as --text."
+                f"'{name}'{more}. Correct it, declare it --missing, or train with that column "
+                "as --text."
             )
     gaps = absent[schema.features]
     if (lacking := gaps.any(axis=1)).any():

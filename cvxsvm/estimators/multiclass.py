@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from .._base import Matrix, Vector
+from .._base import Matrix
 
 SCHEMES = "ovo", "ovr", "k-1"
 

@@ -83,8 +83,9 @@ class SVC(Classifier):
             rows, kernel = np.arange(len(y))[:, None], functools.partial(_entries, dense(X))
         elif not callable(kernel):
             kernel = named_kernel(kernel, X, self.gamma, self.degree, self.coef0, weight)
-        options = {"solver": self.solver, "tol": self.tol, "indefinite": self.indefinite}
-        fit_one = functools.partial(train, kernel=kernel, **options)
+        fit_one = functools.partial(
+            train, kernel=kernel, solver=self.solver, tol=self.tol, indefinite=self.indefinite
+        )
         self._fit_all(fit_one, rows, y, np.unique(y[C > 0]), C)
 
         if self.kernel == "precomputed":

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._base import Vector, auxiliary
+from .._base import auxiliary
 from .._progress import report
 from ..solving import diagnosis, polish, solvers
 from ..solving.certificate import bounds

@@ -27,7 +27,7 @@ def improving_points(data: Training, solver: str | None) -> Iterator[tuple[Point
     # The fewer rows there are to each feature, the sooner a narrow corner holds none of them.
     narrowest = min(0.01, 3 * data.X.shape[1] / len(y))
     widths = np.geomspace(2, narrowest, int(np.log(2 / narrowest) / np.log(4)) + 1)
-    excess = smoothed_margins(data.features, y, weight, widths) - 1 + narrowest / 2
+    excess = smoothed_margins(data.features, y, weight, list(widths)) - 1 + narrowest / 2
 
     distance = np.where(used, np.abs(excess), np.inf)
     count = 100 + 2 * data.X.shape[1] + 2 * int((distance < narrowest / 2).sum())

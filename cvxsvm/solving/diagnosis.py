@@ -40,10 +40,7 @@ def require_separable(data: Training, among: Vector = slice(None)) -> None:
 def scaling_trouble(X: Matrix) -> str | None:
     """Say what is wrong with the features' scale, if anything is."""
     means = np.asarray(X.mean(axis=0))
-    if sp.issparse(X):
-        spread = abs(X).max(axis=0).toarray().ravel()
-    else:
-        spread = np.ptp(X, axis=0)
+    spread = abs(X).max(axis=0).toarray().ravel() if sp.issparse(X) else np.ptp(X, axis=0)
     spread = spread[spread > 0]
     if not len(spread):
         return None

@@ -131,7 +131,7 @@ def _factor(K: Matrix, X: Matrix | None, constant: float, ridge: float) -> Matri
     m = len(K)
     if X is not None and m <= 2 * (X.shape[1] + 1) <= 500:
         stacked = np.vstack([dense(X).T, np.full(m, constant**0.5), ridge**0.5 * np.eye(m)])
-        return np.linalg.qr(stacked, mode="r").T
+        return np.linalg.qr(stacked).R.T
     system = K + constant
     system.flat[:: m + 1] += max(ridge, 4 * np.finfo(K.dtype).eps * m**0.5 * constant)
     return cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)[0]

@@ -33,7 +33,7 @@ class Rescaled:
 def rescalings(original: Formulation) -> Iterator[Rescaled]:
     """First with features of unit size, then halfway to the units where C is 1, then in those."""
     data = training_of(original, cost(original))
-    squares = squared_norms(data.features) if data.kernel is None else np.diag(data.gram)
+    squares = squared_norms(data.features) if data.gram is None else data.gram.diagonal()
     radius = float(np.sqrt(squares.mean())) or 1.0
     yield _rescaled(original, data, radius)
     if np.isfinite(C := data.C.max()):
