@@ -6,6 +6,8 @@ In a checkout, type checkers know that folder only as `problems`, and Python onl
 
 from typing import TYPE_CHECKING, TypeAlias
 
+from . import problems
+
 if TYPE_CHECKING:
     from problems import auxiliary, big_m, checks, gram
 else:
@@ -16,4 +18,18 @@ Matrix: TypeAlias = checks.Matrix
 KernelFunction: TypeAlias = checks.KernelFunction
 dense = checks.dense
 
-__all__ = ["KernelFunction", "Matrix", "Vector", "auxiliary", "big_m", "checks", "dense", "gram"]
+_IN_LECTURE_ORDER = """misclassification least_squares huberized logistic max_margin min_norm
+    hard_margin soft_margin hinge dual kernel_dual nu_dual"""
+BUILDERS = {name: getattr(problems, name) for name in _IN_LECTURE_ORDER.split()}
+
+__all__ = [
+    "BUILDERS",
+    "KernelFunction",
+    "Matrix",
+    "Vector",
+    "auxiliary",
+    "big_m",
+    "checks",
+    "dense",
+    "gram",
+]

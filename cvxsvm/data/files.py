@@ -1,9 +1,16 @@
 """Writing files without harm."""
 
 import contextlib
+import csv
+import io
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from .phrases import printable
+
+_FORMULA = re.compile(r"\s*(?![-+]\d*\.?\d+([eE][-+]?\d+)?\Z)[-+=@]")  # but not a signed number
 
 
 @contextlib.contextmanager
@@ -19,3 +26,16 @@ def atomically(path: Path) -> Iterator[Path]:
         os.replace(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    """One row of CSV, in which no text can be taken for a spreadsheet's formula."""
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(map(_inert, cells))
+    return line.getvalue()
+
+
+def _inert(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    return "'" * bool(_FORMULA.match(cell)) + printable(cell)

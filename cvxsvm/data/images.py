@@ -52,7 +52,7 @@ class HSVHistogram(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 def image_dataset(root: Path, bins: int) -> Dataset:
     """The pictures in a folder, each labelled by the subfolder that holds it; or one picture."""
-    files = sorted(_visible_files(root)) if root.is_dir() else [root]
+    files = sorted(visible_files(root)) if root.is_dir() else [root]
     pictures = [file for file in files if is_picture(file)]
     if not pictures:
         raise ValueError("It holds no pictures. Give a folder with a subfolder for each class.")
@@ -72,14 +72,14 @@ def is_picture(path: Path) -> bool:
     return kind in Image.OPEN and kind not in _NOT_PICTURES
 
 
-def _visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterable[Path]:
+def visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterable[Path]:
     for path in folder.iterdir():
         if path.name.startswith((".", "__MACOSX", "@eaDir")):
             continue
         if not path.is_dir():
             yield path
         elif path.resolve() not in (trail := (*above, folder.resolve())):  # a link may loop
-            yield from _visible_files(path, trail)
+            yield from visible_files(path, trail)
 
 
 def _histograms(pictures: list[Any], bins: int, n_jobs: int | None) -> Matrix:

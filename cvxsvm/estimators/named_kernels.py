@@ -1,5 +1,6 @@
 """Kernels by their scikit-learn names."""
 
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,10 @@ KERNELS: dict[str, Any] = {
     "chi2": kernels.ChiSquared,
     "sigmoid": kernels.Sigmoid,
 }
+
+
+def parameters_of(name: str) -> set[str]:
+    return {field.name for field in dataclasses.fields(KERNELS[name])}
 
 
 def named_kernel(

@@ -57,9 +57,11 @@ def compare(a: Solution, b: Solution) -> Comparison:
 
     objective = None
     if a._bounds and b._bounds:
-        objective = _relative(a._bounds.primal, b._bounds.primal)
-    beta = None if a.beta is None or b.beta is None else _relative(a.beta, b.beta)
-    alpha = None if a.alpha is None or b.alpha is None else _relative(a.alpha, b.alpha, np.inf)
+        objective = relative_distance(a._bounds.primal, b._bounds.primal)
+    beta = None if a.beta is None or b.beta is None else relative_distance(a.beta, b.beta)
+    alpha = (
+        None if a.alpha is None or b.alpha is None else relative_distance(a.alpha, b.alpha, np.inf)
+    )
     difference = a.scores - b.scores
     tolerance = AGREEMENT * max(1, np.sqrt(np.mean(b.scores**2)))
 
@@ -88,6 +90,6 @@ def compare(a: Solution, b: Solution) -> Comparison:
     )
 
 
-def _relative(a: Vector, b: Vector, order: float = 2) -> float:
+def relative_distance(a: Vector, b: Vector, order: float = 2) -> float:
     size = np.linalg.norm(np.atleast_1d(b), order)
     return float(np.linalg.norm(np.atleast_1d(a - b), order) / (size if size > 1e-12 else 1))

@@ -40,6 +40,10 @@ SETTINGS = {
 }
 
 
+def settings_of(solver: str) -> Settings:
+    return SETTINGS.get(solver, Settings())
+
+
 @functools.cache
 def installed() -> tuple[str, ...]:
     return tuple(cp.installed_solvers())
@@ -60,7 +64,7 @@ def options_for(
     solver: str, tol: float, time_limit: float | None = None, *, polish: bool = False
 ) -> dict[str, Any]:
     """Translate a tolerance and a time limit into the solver's own options."""
-    settings = SETTINGS.get(solver, Settings())
+    settings = settings_of(solver)
     if solver == "HIGHS":
         tol = max(tol, 1e-10)  # it rejects anything smaller
     options = dict.fromkeys(settings.tolerances, tol) | settings.fixed

@@ -1,0 +1,80 @@
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from typer import Argument
+
+from ..data.dataset import Reading, classes_of, codes_of
+from ..data.images import is_picture, visible_files
+from ..data.phrases import listed
+from ..data.predictions import confusion
+from ..data.read import read_training
+from ..plot import tallies
+from ..plot.saving import picture
+from ..studies.pictures import MAX_PICTURES, NAMES, Result, split, study
+from . import inputs, options, terminal
+from .terminal import number, say
+
+
+def command(
+    folder: Annotated[Path, Argument(help="A folder with a subfolder of pictures for each class.")],
+    *,
+    bins: options.Bins = 16,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    plot: options.Plot = None,
+    json: options.Json = False,
+) -> None:
+    """Compare classifiers on the HSV histograms of pictures.
+
+    Trains on two thirds of each class, with C and ρ cross-validated there, and tests on the rest.
+    """
+    options.check_plot(plot)
+    if (count := sum(map(is_picture, visible_files(folder)))) > MAX_PICTURES:
+        raise ValueError(
+            f"{folder} has {count:,} pictures, and the limit is {MAX_PICTURES:,}. "
+            "Use a part of them, or train on all with `cvxsvm fit`."
+        )
+    dataset = read_training(folder, Reading(bins=bins))
+    say(inputs.described(folder, dataset), aside=json)
+    dataset = dataset[dataset.usable]
+    classes = classes_of(dataset.labels)
+    y = codes_of(dataset.labels, classes)
+    if small := [name for name, size in zip(classes, np.bincount(y), strict=True) if size < 3]:
+        raise ValueError(f"Each class needs at least 3 pictures. Add some to: {listed(small)}.")
+    train, test = split(y, seed)
+    say(f"{len(classes)} classes; {len(train)} to train on, {len(test)} to test on.", aside=json)
+    results = study(dataset.features, y, train, test, jobs or (-1 if len(y) > 100 else 1))
+
+    errors = {name: result.error for name, result in results.items()}
+    best = min(errors, key=lambda name: errors[name])
+    counts = confusion(y[test], results[best].predictions, len(classes), len(classes))
+    if json:
+        chosen = {name: result.chosen for name, result in results.items() if result.chosen}
+        sizes = {"classes": classes, "train": len(train), "test": len(test)}
+        terminal.print_json({"errors": errors, "chosen": chosen, "confusion": counts} | sizes)
+    else:
+        _print(results)
+    if plot:
+        with picture(plot, (13, 6)) as figure:
+            left, right = figure.subplots(1, 2)
+            tallies.error_bars(left, {NAMES[name]: error for name, error in errors.items()})
+            tallies.confusion(right, counts, classes)
+            right.set_title(f"The lowest error: {NAMES[best]}")
+        say(f"Drew {plot}.", aside=json)
+
+
+def _print(results: dict[str, Result]) -> None:
+    lines = {NAMES[name]: result for name, result in results.items()}
+    neighbours = [[name, f"{r.error:.1f}"] for name, r in lines.items() if not r.chosen]
+    terminal.table(["nearest neighbour", "test error, %"], neighbours)
+    machines = [
+        [
+            *(name, f"{r.error:.1f}", *(number(r.chosen.get(key), "g") for key in ("C", "rho"))),
+            *(number(r.cv_error, ".1f"), number(r.gap, ".0e")),
+        ]
+        for name, r in lines.items()
+        if r.chosen
+    ]
+    header = ["SVM, one-vs-rest", "test error, %", "C", "ρ", "cross-validated, %", "worst gap"]
+    terminal.table(header, machines)

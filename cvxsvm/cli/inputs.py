@@ -1,0 +1,100 @@
+"""A command's DATA, read and described."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from .._base import Matrix, Vector
+from ..data import samples
+from ..data.dataset import Dataset, Reading, classes_of, codes_of
+from ..data.encoding import fitted_encoding
+from ..data.phrases import counted, listed
+from ..data.read import read_training
+from ..estimators.tuning import stratified_sample
+from ..solving.diagnosis import scaling_trouble
+from . import terminal
+from .options import FileOptions, TwoClassOptions
+
+
+@dataclass(frozen=True)
+class TwoClasses:
+    X: Matrix
+    y: Vector  # ±1
+    classes: list[str]  # of −1 and +1
+    rows: Vector
+    names: list[str]  # of X's columns, if they have any
+    description: str
+
+    @property
+    def labels(self) -> Vector:
+        return np.array(self.classes)[(self.y > 0).astype(int)]
+
+
+def reading(options: FileOptions, bins: int = 16) -> Reading:
+    separator = {"tab": "\t", r"\t": "\t", "space": " "}.get(options.sep or "", options.sep)
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise ValueError("--sep must be one character, tab or space.")
+    return Reading(
+        label=options.label,
+        drop=options.drop or (),
+        text=getattr(options, "text", None) or (),
+        missing=options.missing or (),
+        header=options.header,
+        separator=separator,
+        decimal=options.decimal,
+        encoding=options.encoding,
+        sheet=options.sheet,
+        bins=bins,
+    )
+
+
+def described(path: Path, dataset: Dataset) -> str:
+    schema, used = dataset.schema, int(dataset.usable.sum())
+    rows = counted(len(dataset.rows), "picture" if schema.kind == "images" else "row")
+    if used < len(dataset.rows):
+        rows += f", of which {used:,} can be used"
+    features = counted(schema.width, "feature")
+    if schema.kind != "table":
+        return f"Read {path}: {rows}; {features}."
+    text = f"; as text: {listed(schema.text)}" if schema.text else ""
+    label = f"; label '{schema.label}'" if (dataset.labels != "").any() else ""
+    return f"Read {path}: {rows}; {features} ({listed(schema.features)}){text}{label}."
+
+
+def hint_at_scaling(X: Matrix, scale: str, kernel: str | None = None) -> None:
+    if scale == "none" and kernel != "chi2" and (trouble := scaling_trouble(X)):
+        terminal.warn(f"Unscaled, {trouble}. Consider --scale standard.")
+
+
+def two_classes(path: Path | None, options: TwoClassOptions) -> TwoClasses:
+    """With no path, the breast cancer data."""
+    if path is None:
+        X, y = samples.breast_cancer()
+        rows = np.sort(stratified_sample(y, options.sample or len(y), options.seed))
+        description = (
+            "No DATA given, so using scikit-learn's breast cancer data, standardised: "
+            f"{len(rows)} rows, {X.shape[1]} features."
+        )
+        return TwoClasses(X[rows], y[rows], ["malignant", "benign"], rows + 1, [], description)
+
+    dataset = read_training(path, reading(options))
+    description, dataset = described(path, dataset), dataset[dataset.usable]
+    present = classes_of(dataset.labels)
+    if options.classes is None and len(present) > 2:
+        raise ValueError(
+            f"{path} has {len(present)} classes ({listed(present)}). Pick two with --classes A B."
+        )
+    picked = codes_of(np.array(options.classes or present, dtype=object), present)
+    if picked.min() < 0 or picked[0] == picked[1]:
+        raise ValueError(f"--classes needs two different ones of: {listed(present, 12)}.")
+    classes, count = [present[code] for code in picked], len(dataset.rows)
+    dataset = dataset[codes_of(dataset.labels, classes) >= 0]
+    y = 2 * codes_of(dataset.labels, classes) - 1
+    rows = np.sort(stratified_sample(y, options.sample or len(y), options.seed))
+    dataset, y = dataset[rows], y[rows]
+    if len(y) < count:
+        description += f" Using {len(y):,} of them."
+    encoding = fitted_encoding(dataset, options.scale)
+    X, names = encoding(dataset.features), encoding.names(dataset.schema.features)
+    return TwoClasses(X, y, classes, dataset.rows, names, description)

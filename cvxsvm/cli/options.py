@@ -1,0 +1,150 @@
+"""The options that commands share."""
+
+import dataclasses
+import functools
+import inspect
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+from .._base import BUILDERS
+from ..data.phrases import listed
+
+_COLUMN = "COLUMN"
+Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the result: .png, .pdf or .svg.")]
+Seed = Annotated[int, Option(min=0, help="Seed of the random choice of rows.")]
+Bins = Annotated[int, Option(min=1, max=64, help="Bins for each of hue, saturation and value.")]
+Jobs = Annotated[int | None, Option(min=1, help="Processes to use. [default: as many as help]")]
+Solvers = Annotated[list[str] | None, Option("--solver", help="A CVXPY solver. Repeat for more.")]
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    label: Annotated[
+        str | None, Option(metavar=_COLUMN, help="The label, by name or position. [default: last]")
+    ] = None
+    drop: Annotated[list[str] | None, Option(metavar=_COLUMN, help="Leave this column out.")] = None
+    missing: Annotated[
+        list[str] | None, Option(help="Another word for a missing value, beside NA and ?.")
+    ] = None
+    header: Annotated[
+        bool | None, Option(help="Whether a row names the columns. [default: detected]")
+    ] = None
+    sep: Annotated[
+        str | None, Option(help="The separator: one character, tab or space. [default: detected]")
+    ] = None
+    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None
+    encoding: Annotated[str | None, Option(help="The text encoding, such as cp1251.")] = None
+    sheet: Annotated[str | None, Option(help="The sheet of a workbook. [default: largest]")] = None
+
+
+@dataclass(frozen=True)
+class TrainingOptions(FileOptions):
+    text: Annotated[
+        list[str] | None, Option(metavar=_COLUMN, help="Read this column as categories.")
+    ] = None
+    scale: Annotated[
+        Literal["none", "standard", "minmax"], Option(help="Scaling; minmax is to [-1, 1].")
+    ] = "none"
+
+
+@dataclass(frozen=True)
+class TwoClassOptions(TrainingOptions):
+    classes: Annotated[
+        tuple[str, str] | None, Option(metavar="A B", help="Two classes out of more; B is +1.")
+    ] = None
+    sample: Annotated[int | None, Option(min=2, help="Use a random sample of these many rows.")] = (
+        None
+    )
+    seed: Seed = 0
+
+
+@dataclass(frozen=True)
+class KernelOptions:
+    C: Annotated[
+        float | None, Option("-C", help="The price of slack; inf for a hard margin. [default: 1]")
+    ] = None
+    kernel: Annotated[
+        Literal["linear", "poly", "rbf", "laplacian", "chi2", "sigmoid"] | None,
+        Option(help="The kernel."),
+    ] = None
+    gamma: Annotated[
+        str | None, Option(help="The kernel's gamma: a number, scale or auto. [default: scale]")
+    ] = None
+    degree: Annotated[int | None, Option(min=1, max=100, help="Of poly. [default: 3]")] = None
+    coef0: Annotated[float | None, Option(help="Of poly and sigmoid. [default: 0]")] = None
+    indefinite: Annotated[
+        Literal["raise", "clip"] | None, Option(help="Refuse an indefinite kernel, or clip it.")
+    ] = None
+
+    def given(self) -> dict[str, Any]:
+        """Those beside the kernel's name that the user set."""
+        given = {k: v for k, v in vars(self).items() if v is not None and k != "kernel"}
+        if self.C is not None and not self.C > 0:
+            raise ValueError(f"-C must be above 0 (inf for a hard margin), not {self.C:g}.")
+        if self.gamma not in (None, "scale", "auto"):
+            try:
+                given["gamma"] = float(given["gamma"])
+            except ValueError:
+                raise ValueError("--gamma must be a number above 0, scale or auto.") from None
+        return given
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of each dataclass parameter as options of their own."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: p.annotation for name, p in own.items() if dataclasses.is_dataclass(p.annotation)
+    }
+    spread = {
+        name: inspect.signature(groups[name]).parameters if name in groups else {name: parameter}
+        for name, parameter in own.items()
+    }
+    flat = [p.replace(kind=p.KEYWORD_ONLY) for some in spread.values() for p in some.values()]
+
+    @functools.wraps(command)
+    def grouped(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field: values.pop(field) for field in spread[name]})
+        command(**values)
+
+    grouped.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    grouped.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return grouped
+
+
+def formulation_called(name: str) -> str:
+    if (key := name.lower().replace("-", "_")) not in BUILDERS:
+        raise ValueError(f"There is no formulation '{name}'. Choose one of: {', '.join(BUILDERS)}.")
+    return key
+
+
+def refuse_unused(given: dict[str, Any], accepted: set[str], subject: str) -> None:
+    if unused := [name for name in given if name not in accepted]:
+        flags = ["-C" if name == "C" else "--" + name.replace("_", "-") for name in unused]
+        raise ValueError(f"{listed(flags)} has no meaning for {subject}. Leave it out.")
+
+
+def check_output(path: Path | None, *others: Path | None) -> None:
+    """Fail before the work is done, and never write over another file of the command."""
+    if path is None:
+        return
+    for other in filter(None, others):
+        both_exist = path.exists() and other.exists()
+        if path.samefile(other) if both_exist else path.resolve() == other.resolve():
+            raise ValueError(f"Writing {path} would destroy a file in use. Choose another name.")
+    if path.is_dir():
+        raise ValueError(f"{path} is a folder. Give a file's name.")
+    if not (path.exists() or (path.parent.is_dir() and os.access(path.parent, os.W_OK))):
+        raise ValueError(f"{path.parent} is not a folder that can be written to. Choose another.")
+
+
+def check_plot(path: Path | None, *others: Path | None) -> None:
+    check_output(path, *others)
+    if path and path.suffix.lower() not in (".png", ".pdf", ".svg"):
+        raise ValueError(f"{path} is not a kind of picture. End its name in .png, .pdf or .svg.")

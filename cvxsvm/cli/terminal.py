@@ -1,0 +1,134 @@
+"""Text, tables, JSON, warnings and progress bars. Users' text is never read as markup."""
+
+import contextlib
+import json
+import logging
+import math
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from .._progress import logger
+from ..data.phrases import printable
+
+# The library's remedies, as the command line spells them.
+_FLAGS = {
+    'set indefinite="clip"': "pass --indefinite clip",
+    "Standardise them": "Pass --scale standard",
+    "Set lam > 0": "Set --lam above 0",
+    "Leave solver=None, or relax its limits or tol": "Leave out --solver, or pass --scale standard",
+    "Raise time_limit": "Raise --time-limit",
+}
+
+
+def console(aside: bool = False) -> Console:
+    """Standard output or, for an aside, standard error."""
+    width = max(100, Console(stderr=aside).width)
+    return Console(stderr=aside, width=width, markup=False, emoji=False, highlight=False)
+
+
+def say(text: str = "", *, aside: bool = False, wrap: bool = False) -> None:
+    console(aside).print(printable(text), soft_wrap=not wrap)
+
+
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], *, left: int = 1, aside: bool = False
+) -> None:
+    """The first `left` columns are text, and the rest are numbers."""
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for position, name in enumerate(header):
+        justify: Any = "left" if position < left else "right"
+        grid.add_column(Text(printable(name)), justify=justify, overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(printable(cell)) for cell in row))
+    console(aside).print(grid)
+
+
+def number(value: float | None, form: str) -> str:
+    return "" if value is None else format(value, form)
+
+
+def print_json(content: dict[str, Any]) -> None:
+    print(json.dumps(_jsonable(content), allow_nan=False))
+
+
+def warn(message: object) -> None:
+    say(f"Warning: {_in_flags(message)}", aside=True)
+
+
+def fail(message: str) -> NoReturn:
+    say(f"Error: {_in_flags(message)}", aside=True)
+    sys.exit(1)
+
+
+@contextlib.contextmanager
+def reporting() -> Iterator[None]:
+    """Show the library's warnings and progress on standard error."""
+    for stream in sys.stdout, sys.stderr:  # β must not crash a terminal that lacks it
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    bars, level = _Bars(), logger.level
+    logger.addHandler(bars)
+    logger.setLevel(logging.INFO)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: warn(message)
+            yield
+    finally:
+        bars.display.live.stop()
+        logger.removeHandler(bars)
+        logger.setLevel(level)
+
+
+class _Bars(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        screen = Console(stderr=True)
+        self.tasks: dict[str, progress.TaskID] = {}
+        self.display = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            progress.TimeElapsedColumn(),
+            console=screen,
+            transient=True,
+            disable=not screen.is_terminal,
+            redirect_stdout=False,
+        )
+
+    def emit(self, record: logging.LogRecord) -> None:
+        name, done, total, detail = vars(record)["progress"]
+        if done == total:
+            if name in self.tasks:
+                self.display.remove_task(self.tasks.pop(name))
+            if not self.tasks:
+                self.display.live.stop()
+        elif total != 1:
+            if name not in self.tasks:
+                self.display.start()
+                self.tasks[name] = self.display.add_task(name, total=total)
+            self.display.update(self.tasks[name], completed=done, description=f"{name} {detail}")
+
+
+def _in_flags(message: object) -> str:
+    text = " ".join(str(message).split("\n"))
+    for python, flag in _FLAGS.items():
+        text = text.replace(python, flag)
+    return text
+
+
+def _jsonable(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_jsonable(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

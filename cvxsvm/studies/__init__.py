@@ -1,0 +1,1 @@
+"""The lectures' two experiments: primal against dual, and classifying pictures."""
