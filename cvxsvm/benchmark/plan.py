@@ -59,17 +59,17 @@ def cases(formulations: Mapping[str, Builder], own: list[Data], quick: bool) -> 
         for name, build in formulations.items()
         if own or _suits(data, build)
     ]
-    swept = own[0] if own else Data("gaussian", *gaussian(100 if quick else 1000, 20))
+    swept = own[0] if own else Data("gaussian", *gaussian(60 if quick else 500, 20))
     return found + [
         Case(swept, name, build, mode)
         for name, build in formulations.items()
-        if build in (BUILDERS["soft_margin"], BUILDERS["dual"])
+        if build is BUILDERS["soft_margin"] or (build is BUILDERS["dual"] and not quick)
         for mode in SWEEPS
     ]
 
 
 def families(quick: bool) -> Iterator[Data]:
-    for N in (50, 100, 200) if quick else (100, 300, 1000, 3000, 10_000):
+    for N in (30, 60, 120) if quick else (100, 300, 1000, 3000, 10_000):
         yield Data("gaussian", *gaussian(N, 5 if quick else 20))
         yield Data("separable", *separable(N, 5 if quick else 20))
     if quick:

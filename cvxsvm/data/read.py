@@ -87,7 +87,7 @@ def _check_labels(dataset: Dataset, chosen: bool) -> None:
         remedy = "Give a folder with a subfolder for each class."
     elif schema.kind == "table":
         kinds = dataset.features.nunique()
-        likely = [*schema.text, *(name for name in schema.features if kinds[name] == 2)]
+        likely = [name for name in schema.features if name in schema.text or kinds[name] == 2]
         label = f"The label column '{schema.label}'"
         remedy = "Name the label with --label" + (
             f", perhaps {listed(likely, 3)}." if likely else "."
@@ -102,5 +102,5 @@ def _check_labels(dataset: Dataset, chosen: bool) -> None:
     if measured or len(classes) > min(MAX_CLASSES, max(10, len(dataset.labels) / 2)):
         raise ValueError(f"{label} has {len(classes):,} values, too many to be classes. {remedy}")
     if not chosen and len(classes) > 2 and not np.isnan(values).any() and schema.text:
-        warnings.warn(f"Took the last column as the label. If it is not: {remedy}", stacklevel=1)
+        warnings.warn(f"The last column was taken for the label. {remedy}", stacklevel=1)
     tables.warn_of_twins(classes, label)

@@ -29,8 +29,9 @@ def barely_separable() -> Sample:
 def nearly_separable() -> Sample:
     """Few enough violators that each can be pointed at."""
     X, y = _clouds([(-2.5, 0), (2.5, 0)], [-1, 1], 14, (0.55, 1.1), seed=2)
-    near = [(-1.5, 1.9), (-1.5, -0.2), (-1.5, -2), (1.5, 2), (1.5, -1.9), (1.5, 0.2)]
-    strays = [(-0.6, 1.3), (0.8, -1.2), (-0.7, 0.4), (0.7, -0.4)]
+    X[:, 0] = y * np.maximum(np.abs(X[:, 0]), 1.9)
+    near = [(-1.5, 2.1), (-1.7, -0.3), (-1.5, -2), (1.5, 2), (1.5, -2.1), (1.8, 1)]
+    strays = [(-0.7, 1.4), (0.8, -1.3), (-0.65, 0.45), (0.75, -0.35)]
     return np.vstack([X, near, strays]), np.append(y, [-1, -1, -1, 1, 1, 1, -1, -1, 1, 1])
 
 

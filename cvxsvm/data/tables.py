@@ -38,7 +38,7 @@ def training_table(grid: pd.DataFrame, reading: Reading) -> Dataset:
     schema = Schema("table", len(features), label, columns, features, text, named)
     dataset = _typed(cells, schema, reading)
     for name in features:
-        _check_feature(name, dataset.features[name].dropna(), name == columns[0])
+        _check_feature(name, dataset.features[name].dropna(), name == columns[0] and not named)
     return dataset
 
 
@@ -125,7 +125,7 @@ def _typed(cells: pd.DataFrame, schema: Schema, reading: Reading) -> Dataset:
             )
     gaps = absent[schema.features]
     if (lacking := gaps.any(axis=1)).any():
-        where = listed(f"{name} {count:,}" for name, count in gaps.sum().items() if count)
+        where = listed(f"{name} ({count:,})" for name, count in gaps.sum().items() if count)
         warnings.warn(
             f"Left out for missing values: {counted(lacking.sum(), 'row')} of {len(cells):,}, "
             f"on line {listed(cells.index[lacking])}. By column: {where}.",
@@ -136,11 +136,12 @@ def _typed(cells: pd.DataFrame, schema: Schema, reading: Reading) -> Dataset:
     return Dataset(schema, features, labels, np.arange(1, len(cells) + 1), ~lacking.to_numpy())
 
 
-def _check_feature(name: str, values: pd.Series, is_first: bool) -> None:
+def _check_feature(name: str, values: pd.Series, leads: bool) -> None:
+    """`leads` marks the first column of a file without names, where an ID usually stands."""
     kinds = values.nunique()
     if values.dtype == float:
         serial = (values % 1 == 0).all() and kinds > 0.9 * len(values) > 9
-        suspect = serial and (is_first or (values.diff().iloc[1:] == 1).mean() > 0.9)
+        suspect = serial and (leads or (values.diff().iloc[1:] == 1).mean() > 0.9)
     elif kinds > MAX_CATEGORIES:
         raise ValueError(
             f"The text column '{name}' has {kinds:,} different values, and the limit is "

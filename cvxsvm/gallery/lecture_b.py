@@ -89,9 +89,9 @@ def effect_of_sigma(left: Axes, right: Axes) -> Any:
     """A wide kernel gives a smooth boundary, and a narrow one an island around each point."""
     X, y = samples.unit_square(positive=16)
     fits = []
-    for ax, sigma in (left, 0.2), (right, 0.01):
+    for ax, sigma, look in (left, 0.2, "smooth"), (right, 0.01, "islands"):
         fit = solve(problems.kernel_dual(X, y, Gaussian.from_sigma_b(sigma), C=100 / len(y)))
-        ax.set(xlim=(0, 1), ylim=(0, 1), title=rf"$\sigma = {sigma}$")
+        ax.set(xlim=(0, 1), ylim=(0, 1), title=rf"$\sigma = {sigma}$: {look}")
         plot.boundary(fit, X, y, margins=False, resolution=600, ax=ax)
         fits.append(fit)
     return fits

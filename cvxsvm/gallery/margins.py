@@ -80,9 +80,8 @@ def slack_variables(ax: Axes) -> Any:
     ax.set(xlim=(-3.9, 3.9), ylim=(-2.9, 2.7))
     plot.boundary(fit, X, y, slack=True, ax=ax)
     for row in np.flatnonzero(fit.slack > 0.25):
-        side = "right" if y[row] < 0 else "left"
         note = rf"$\xi = {fit.slack[row]:.1f}$"
-        ax.text(X[row, 0], X[row, 1] + 0.22, note, ha=side, color="#B34700")
+        ax.text(X[row, 0], X[row, 1] + 0.26, note, ha="center", color="#B34700", size=13)
     ax.set_title(r"$\xi < 1$ is still right, and $\xi > 1$ is wrong")
     return fit
 
