@@ -132,7 +132,9 @@ def large():
     models = [model.fit(X[:10_000], y[:10_000]) for model in (SVC(**options), libsvm(**options))]
     ours, theirs = (timed(model.predict, X[10_000:])[0] for model in models)
     memory = peak_megabytes(models[0].predict, X[10_000:])
-    print(f"predicting 100,000: {ours:.3g} s, {memory:.0f} MB; LIBSVM {theirs / ours:.1f} times that")
+    print(
+        f"predicting 100,000: {ours:.3g} s, {memory:.0f} MB; LIBSVM {theirs / ours:.1f} times that"
+    )
     with ProcessPoolExecutor(1, mp_context=get_context("forkserver")) as fresh:
         print(fresh.submit(hundred_thousand).result())
 

@@ -1,10 +1,14 @@
+import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 
+from cvxsvm.cli import main
 from cvxsvm.solving.solvers import installed
 
 matplotlib.use("Agg")
@@ -42,3 +46,32 @@ def _close_figures():
     from matplotlib import pyplot
 
     pyplot.close("all")
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run a command in an empty folder. `fails=True` expects one line of error."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*args, fails=False):
+        with pytest.raises(SystemExit) as stopped:
+            main([str(arg) for arg in args])
+        out, err = capsys.readouterr()
+        assert stopped.value.code == int(fails), err
+        if fails:
+            assert err.splitlines()[-1].startswith("Error: ")
+        parsed = json.loads(out) if "--json" in args and not fails else None
+        return SimpleNamespace(out=out, err=err, json=parsed)
+
+    return run
+
+
+@pytest.fixture
+def table(blobs, tmp_path):
+    """A clean CSV file with two numeric columns, one of text and a label."""
+    X, y = blobs
+    colours = np.resize(["red", "grün", "blue"], len(y))
+    labels = np.where(y > 0, "yes", "no")
+    frame = pd.DataFrame({"Width": X[:, 0], "Height": X[:, 1], "colour": colours, "kind": labels})
+    frame.round(4).to_csv(tmp_path / "table.csv", index=False)
+    return tmp_path / "table.csv"

@@ -36,11 +36,11 @@ def scaling(rows: pd.DataFrame, path: Path) -> None:
             for solver, own in group[group.status == "solved"].groupby("solver", sort=False):
                 spread = [own.seconds - own.seconds_min, own.seconds_max - own.seconds]
                 ax.errorbar(own["size"], own.seconds, spread, **looks[solver])
-                ax.set(xscale="log", yscale="log")
                 ax.legend()
+            ax.set(xscale="log", yscale="log", ylim=_decades(rows.seconds))
             sizes = sorted(set(group["size"]))
             ax.set_xticks(sizes, map(str, sizes))
-            ax.xaxis.set_minor_formatter("")
+            ax.minorticks_off()
             ax.set(title=style.plain(name), xlabel="$N$", ylabel="solver seconds")
 
 
@@ -56,7 +56,7 @@ def accuracy(rows: pd.DataFrame, path: Path) -> None:
                 ax.loglog(own.seconds, errors, linestyle="", alpha=0.75, **looks[solver])
             ax.xaxis.set_minor_formatter("")
             ax.set(title=style.plain(name), xlabel="solver seconds", ylabel="certified error")
-            ax.set_ylim(3e-17, 3)
+            ax.set(xlim=_decades(rows.seconds), ylim=(3e-17, 3))
             ax.legend()
 
 
@@ -67,6 +67,11 @@ def _looks(rows: pd.DataFrame) -> dict[str, dict[str, Any]]:
         name: {"color": colors[k], "marker": markers[k], "label": style.plain(name)}
         for k, name in enumerate(names)
     }
+
+
+def _decades(seconds: pd.Series) -> tuple[float, float]:
+    powers = np.log10(seconds.dropna()) if seconds.any() else np.zeros(1)
+    return 10 ** np.floor(powers.min() - 0.05), 10 ** np.ceil(powers.max() + 0.05)
 
 
 def _size(panels: int) -> tuple[float, float]:

@@ -9,7 +9,7 @@ from .plan import Case
 from .trial import SWEPT_C, Trial
 from .worker import Worker
 
-TIGHTEST = 1e-13
+RUNGS = [float(f"1e-{digits}") for digits in range(3, 14)]
 _GRACE = 2.0  # seconds beyond the limit, for building, compiling and certifying
 _UNBOUNDED = {"SCS": {"max_iters": 10**8}, "OSQP": {"max_iter": 10**8}}  # time alone ends them
 
@@ -22,39 +22,32 @@ class Ladder:
         self.solver, _, named = solver.partition(":")
         self.settings = solvers.settings_of(self.solver)
         self.named = named.split(",") if named else []
-        self.tried: dict[str, Trial] = {}
-        self.too_slow = 0.0  # the loosest setting that ran out of time
+        self.tried: dict[str, list[Trial]] = {}  # by options, for every accuracy to share
 
     def row(self, tol: float, repeats: int) -> dict[str, Any]:
         if self.solver not in solvers.installed():
             return {"status": "not_installed"}
-        setting, attempts = tol, []
-        while True:
-            options = self._options(max(setting, self.too_slow))
-            if (key := json.dumps(options)) not in self.tried:
-                self.tried[key] = self._trial(options)
-            attempts.append((last := self.tried[key], options))
-            if last.failure == "timed_out":
-                self.too_slow = max(setting, self.too_slow)
+        attempts = []
+        for setting in [tol] * (tol > RUNGS[0]) + RUNGS:
+            options = self._options(setting)
+            attempts.append((last := self._trials(options, 1)[0], options))
             if not last.failure and last.error <= tol:
-                return self._timed(last, options, tol, repeats)
+                trials = self._trials(options, repeats)
+                if bad := [again for again in trials if again.failure or again.error > tol]:
+                    return _row(bad[0].failure or "inaccurate", bad[:1], options)
+                return _row("solved", trials, options)
             # At a loose tolerance a solver can wrongly call the problem infeasible, so go on.
-            if last.failure not in ("", "failed") or last.crashed or setting < 2 * TIGHTEST:
+            if last.failure not in ("", "failed") or last.crashed:
                 break
-            setting = float(f"{setting / 10:.3g}")
         answers = [attempt for attempt in attempts if attempt[0].solver_status]
         closest, options = min(answers, key=lambda a: a[0].error, default=attempts[-1])
         status = "inaccurate" if answers and last.failure in ("", "failed") else last.failure
         return _row(status, [closest], options)
 
-    def _timed(
-        self, first: Trial, options: dict[str, Any], tol: float, repeats: int
-    ) -> dict[str, Any]:
-        trials = [first, *(self._trial(options) for _ in range(repeats - 1))]
-        for again in trials:
-            if again.failure or again.error > tol:
-                return _row(again.failure or "inaccurate", [again], options)
-        return _row("solved", trials, options)
+    def _trials(self, options: dict[str, Any], count: int) -> list[Trial]:
+        trials = self.tried.setdefault(json.dumps(options), [])
+        trials += [self._trial(options) for _ in range(count - len(trials))]
+        return trials
 
     def _trial(self, options: dict[str, Any]) -> Trial:
         limit = self.time_limit * (1 if self.case.mode == "cold" else len(SWEPT_C) / 2)

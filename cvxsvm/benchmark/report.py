@@ -19,9 +19,9 @@ def write(out: Path) -> None:
     parts = [
         "# Solver benchmark",
         "A run is solved if cvxsvm's certificate, computed from the solver's unpolished answer, "
-        "is within the accuracy. Each solver's tolerance is tightened tenfold until it is. Times "
-        "are the solver's alone, as the median of cold solves. A mean is a geometric mean shifted "
-        f"by {shift}, in which a run that fails is charged the time limit.",
+        "is within the accuracy. Each solver's tolerance starts at 1e-3 and is tightened tenfold "
+        "until it is. Times are the solver's alone, as the median of cold solves. A mean is a "
+        f"geometric mean shifted by {shift}, in which a failure is charged the time limit.",
         _section(
             "Recommendation",
             "The solver that solves the most problems and, among those, has the lowest mean time.",

@@ -45,7 +45,7 @@ def shared_terms(solutions: list[Solution], rows: list[Vector]) -> tuple[Vector,
     """The training rows that any f(x) = Σ αᵢyᵢK(xᵢ, x) + β₀ uses, and each one's αᵢyᵢ in each."""
     terms = [_terms(solution) for solution in solutions]
     used = [own_rows[chosen] for own_rows, (chosen, _) in zip(rows, terms, strict=True)]
-    support = np.unique(np.concatenate(used))
+    support = np.flatnonzero(np.bincount(np.concatenate(used)))  # as np.unique, but quicker
     weights = np.zeros((len(support), len(solutions)))
     for column, (_, values) in enumerate(terms):
         weights[np.searchsorted(support, used[column]), column] = values

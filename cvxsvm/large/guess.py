@@ -7,10 +7,10 @@ from .._distances import squared_euclidean, squared_norms
 from .._progress import report
 from ..kernels import Gaussian, Linear
 from ..solving import polish
-from ..solving.expansion import expansion
+from ..solving.expansion import expansion, kernel_matrix
 from ..solving.training import Point, Training
 from .incremental import Incremental
-from .smoothed import smoothed_margins
+from .smoothed import smoothed_fit
 
 _LANDMARKS = 384
 _MAX_NEWTON_FEATURES = 1_500
@@ -28,18 +28,23 @@ def guess(data: Training) -> Point:
     low_rank = bool(np.median(missed) < 0.003)
     corners = [2.0, 0.6, 0.2, *([0.06, 0.02, 0.006, 0.002] if low_rank else [])]
     widths = [corner + missed for corner in corners]
-    alpha = C * np.clip((1 - smoothed_margins(H, data.y, C, widths, low_rank)) / widths[-1], 0, 1)
+    _, margins = smoothed_fit(H, data.y, C, widths, low_rank)
+    alpha = C * np.clip((1 - margins) / widths[-1], 0, 1)
     if low_rank:
         return data.point(alpha, 0.0)
     del H
 
     if type(kernel) is Gaussian and data.gram is None and C.max() <= 100:
         kernel = _single_precision(kernel)
-    rough = Incremental(data.X, data.y, C, kernel, data.gram)
-    free, b, damping = (alpha > 0) & (alpha < C), 0.0, 1.0
-    fewest, best = len(C), (alpha, b)
+    free, b, damping, gram = (alpha > 0) & (alpha < C), 0.0, 1.0, data.gram
+    if gram is None and data.kernel and len(C) < 1.5 * min(free.sum(), polish.MAX_FREE):
+        gram = kernel_matrix(kernel, data.X, data.X)  # every step would compute most of it
+    rough = Incremental(data.X, data.y, C, kernel, gram)
+    fewest, best, rng = len(C), (alpha, b), np.random.default_rng(0)
     for step in range(25):
         report("Solving", step, None, "guesses")
+        # If there are too many to factor, some sit this step out.
+        free[rng.permutation(np.flatnonzero(free))[polish.MAX_FREE :]] = False
         try:
             point = polish.on_margin(rough, alpha, b, free, damping)
         except np.linalg.LinAlgError:

@@ -3,17 +3,24 @@
 from collections.abc import Sequence
 
 import numpy as np
-import scipy.sparse as sp
 
 from .._base import Matrix, Vector, dense
 
+_BLOCK_ROWS = 4_096
 
-def smoothed_margins(
-    X: Matrix, y: Vector, C: Vector, widths: Sequence[Vector | float], converge: bool = False
-) -> Vector:
-    """Return y·f(x) for a hinge that is quadratic over each of these widths in turn."""
-    beta, margins = np.zeros(X.shape[1]), np.zeros(len(y))
-    curved = np.arange(len(y))
+
+def smoothed_fit(
+    X: Matrix,
+    y: Vector,
+    C: Vector,
+    widths: Sequence[Vector | float],
+    converge: bool = False,
+    start: Vector | None = None,
+) -> tuple[Vector, Vector]:
+    """Return (β, β₀) and y·f(x) for a hinge that is quadratic over each of these widths in turn."""
+    point = np.zeros(X.shape[1] + 1) if start is None else start.copy()
+    beta, margins = point[:-1], y * (X @ point[:-1] + point[-1])
+    curved = np.flatnonzero(np.abs(1 - margins - widths[0] / 2) <= widths[0] / 2)
     for width in widths:
         for iteration in range(30 if converge else 8):
             share = (1 - margins) / width  # α/C, before clipping to [0, 1]
@@ -23,22 +30,24 @@ def smoothed_margins(
             pull[curved] = share[curved]  # the first step takes the last corner's rows along
             pull *= C * y
             gradient = np.append(beta - X.T @ pull, -pull.sum())
-            hessian = _hessian(X[curved], (C / width)[curved], C.mean())
+            hessian = _hessian(X, curved, C / width, C.mean())
             step = -np.linalg.solve(hessian, gradient)
             change = y * (X @ step[:-1] + step[-1])
             length = _line_search(beta, step[:-1], share, change / width, C * change)
-            beta += length * step[:-1]
+            point += length * step
             margins += length * change
             settled = (1e-5 if width is widths[-1] else 0.05) if converge else 0.5
             if iteration and np.sqrt(np.mean(change**2)) < settled * np.mean(width):
                 break
-    return margins
+    return point, margins
 
 
-def _hessian(X: Matrix, curvature: Vector, typical_C: float) -> Matrix:
-    root = np.sqrt(curvature)[:, None]
-    scaled = sp.hstack([X * root, root]).tocsr() if sp.issparse(X) else np.hstack([X * root, root])
-    hessian = dense(scaled.T @ scaled)
+def _hessian(X: Matrix, rows: Vector, curvature: Vector, typical_C: float) -> Matrix:
+    hessian = np.zeros((X.shape[1] + 1,) * 2)
+    for block in np.array_split(rows, len(rows) // _BLOCK_ROWS + 1):
+        scaled = np.column_stack([dense(X[block]), np.ones(len(block))])
+        scaled *= np.sqrt(curvature[block])[:, None]
+        hessian += scaled.T @ scaled
     # The last term keeps the step in β₀ finite when no row is on the curved part.
     extra = 1e-12 * hessian.diagonal() + np.append(np.ones(X.shape[1]), 1e-3 * typical_C)
     return hessian + np.diag(extra)

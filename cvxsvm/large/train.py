@@ -13,6 +13,7 @@ from ..kernels import Linear
 from ..solving import diagnosis, solvers
 from ..solving.solution import Solution, certified
 from ..solving.solve import ACCEPT, AIM, not_certified, solve_silently
+from ..solving.threads import borrowed_from_blas
 from ..solving.training import Training
 from . import kernel as kernel_route
 from . import linear as linear_route
@@ -23,6 +24,7 @@ LITERAL_KERNEL_ROWS = 200
 _MAX_PRIMAL_FEATURES = 130  # beyond this, the small duals are quicker than the small primals
 
 
+@borrowed_from_blas()
 def train(
     X: Matrix,
     y: Vector,

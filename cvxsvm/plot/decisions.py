@@ -12,6 +12,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator
+from scipy.ndimage import gaussian_filter
 
 from .._base import Matrix, Vector
 from ..solving.solution import Solution
@@ -77,7 +78,7 @@ def boundary(
         ]:
             if len(rows):
                 look = look | {"linewidths": look["linewidths"] * min(1, size / 40 + 0.2)}
-                ax.scatter(across[rows], up[rows], s=3.8 * size, zorder=4, label=name, **look)
+                ax.scatter(across[rows], up[rows], s=3.8 * size, zorder=1.5, label=name, **look)
     if slack:
         _arrows(ax, plane, u, v, F, f, np.where(np.asarray(y) == classes[1], 1, -1))
     return style.legend(ax, below=heat)
@@ -126,7 +127,8 @@ def regions(
     _scatter(ax, plane, y, colors, classes)
     u, v, codes = plane.sampled(lambda Z: classes.get_indexer(model.predict(Z)), ax, resolution)
     for code, color in enumerate(style.class_colors(len(classes), colors)):
-        if (inside := codes == code).any():
+        if (codes == code).any():
+            inside = gaussian_filter(1.0 * (codes == code), 1.5)  # or the grid's steps would show
             ax.contourf(u, v, inside, [0.5, 2], colors=[style.tint(color, 0.2)], zorder=0)
             ax.contour(u, v, inside, [0.5], colors=style.INK, linewidths=1.2, zorder=1)
     if getattr(model, "multiclass", None) == "ovo":

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._base import Vector
+from .._distances import squared_norms
 from .training import Point, Training
 
 
@@ -70,7 +71,7 @@ def kkt_residuals(data: Training, point: Point) -> dict[str, float]:
     size = np.abs(alpha).sum() or 1.0
     stationarity = 0.0
     if point.beta is not None:
-        terms = np.linalg.norm(abs(data.features).T @ np.abs(alpha)) or 1.0
+        terms = np.sqrt(squared_norms(data.features)) @ np.abs(alpha) or 1.0
         defect = point.beta - data.features.T @ (alpha * data.y)
         stationarity = float(np.linalg.norm(defect) / terms)
     return {

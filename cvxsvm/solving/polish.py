@@ -13,6 +13,7 @@ from scipy.linalg import cho_factor, cho_solve
 
 from .._base import Matrix, Vector, dense
 from .certificate import alpha_scale, bounds, intercept_range, partition
+from .threads import lent_to_blas
 from .training import Point, Training
 
 EXACT = 1e-12  # a gap that leaves nothing to improve
@@ -134,7 +135,8 @@ def _factor(K: Matrix, X: Matrix | None, constant: float, ridge: float) -> Matri
         return np.linalg.qr(stacked).R.T
     system = K + constant
     system.flat[:: m + 1] += max(ridge, 4 * np.finfo(K.dtype).eps * m**0.5 * constant)
-    return cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)[0]
+    with lent_to_blas(m > 2500):
+        return cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)[0]
 
 
 def _assigned(data: Training, point: Point) -> tuple[Vector, Vector]:

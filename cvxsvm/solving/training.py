@@ -62,7 +62,7 @@ class Training:
     def kernel_sums(self, weights: Vector) -> Vector:
         """Σⱼ weightsⱼ K(xᵢ, xⱼ), for every row i."""
         if self.gram is not None:
-            return self.gram @ weights
+            return (self.gram @ weights.astype(self.gram.dtype)).astype(float)
         assert self.kernel is not None
         used = np.flatnonzero(weights)
         return expansion(self.kernel, self.X, self.X[used], weights[used])

@@ -1,0 +1,106 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn.metrics.pairwise import chi2_kernel
+from sklearn.pipeline import make_pipeline
+
+from cvxsvm import SVC, HSVHistogram, kernels
+from cvxsvm.data import images
+from cvxsvm.studies import pictures
+
+COLOURS = {"reds": (200, 40, 40), "greens": (40, 200, 40), "blues": (40, 40, 200)}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    rng = np.random.default_rng(0)
+    for name, colour in COLOURS.items():
+        (tmp_path / "photos" / name).mkdir(parents=True)
+        for number in range(6):
+            pixels = np.clip(rng.normal(colour, 15, (16, 16, 3)), 0, 255).astype(np.uint8)
+            Image.fromarray(pixels).save(tmp_path / "photos" / name / f"{number}.png")
+    return tmp_path / "photos"
+
+
+def filled(picture, **options):
+    [histogram] = HSVHistogram(**options).transform([picture])
+    return {int(cell): histogram[cell] for cell in np.flatnonzero(histogram)}
+
+
+def test_the_bins_of_known_colours():
+    pixels = np.array([[(255, 0, 0), (0, 0, 255), (0, 0, 255), (0, 0, 0)]], dtype=np.uint8)
+    assert filled(pixels) == {0: 0.25, 255: 0.25, 10 * 256 + 255: 0.5}
+    assert filled(pixels, bins=2) == {0: 0.25, 3: 0.25, 7: 0.5}
+
+
+@pytest.mark.parametrize(("mode", "suffix"), [("P", "gif"), ("CMYK", "tif"), ("RGBA", "png")])
+def test_colour_modes(tmp_path, mode, suffix):
+    Image.new("RGB", (4, 4), "red").convert(mode).save(path := tmp_path / f"a.{suffix}")
+    assert filled(path) == {255: 1}
+
+
+@pytest.mark.parametrize("pixels", [np.uint8(100), np.uint16(100 * 257)])
+def test_grey_of_8_and_16_bits(tmp_path, pixels):
+    Image.fromarray(np.full((4, 4), pixels)).save(path := tmp_path / "a.png")
+    assert filled(path) == {6: 1}
+
+
+def test_transparent_pixels_do_not_count():
+    assert filled(np.array([[(255, 0, 0, 255), (0, 255, 0, 0)]], dtype=np.uint8)) == {255: 1}
+
+
+def test_bad_pictures_are_named_and_the_run_goes_on(cli, folder, monkeypatch):
+    monkeypatch.setattr(images, "MAX_PIXELS", 1000)
+    Image.new("RGB", (40, 40)).save(folder / "reds/huge.png")
+    (folder / "reds/cut.png").write_bytes((folder / "reds/0.png").read_bytes()[:200])
+    (folder / "reds/notes.txt").write_text("stray")
+    (folder / ".cache").mkdir()
+    Image.new("RGB", (4, 4)).save(folder / ".cache/thumb.png")
+    result = cli("fit", folder, "--model", "m.npz", "--json")
+    assert (result.json["rows"], result.json["kernel"]) == (18, "chi2")
+    assert result.json["classes"] == sorted(COLOURS)
+    assert "huge.png is left out: it is over the limit" in result.err
+    assert "cut.png is left out" in result.err
+
+
+def test_new_pictures_are_labelled(cli, folder):
+    cli("fit", folder, "--model", "m.npz")
+    assert cli("predict", "m.npz", folder, "--json").json["correct"] == 18
+    for path in folder / "greens", folder / "greens/0.png":
+        rows = cli("predict", "m.npz", path, "--json").json["predictions"]
+        assert {row["prediction"] for row in rows} == {"greens"}
+        assert rows[0]["picture"] == "0.png"
+
+
+def test_the_transformer_in_a_pipeline(folder):
+    paths = sorted(folder.glob("*/*.png"))
+    labels = [path.parent.name for path in paths]
+    model = make_pipeline(HSVHistogram(), SVC(kernel="chi2")).fit(paths[::2], labels[::2])
+    assert model.score(paths[1::2], labels[1::2]) == 1
+    X = HSVHistogram().transform(paths)
+    np.testing.assert_allclose(kernels.ChiSquared(2.0)(X, X), chi2_kernel(X, gamma=2), atol=1e-12)
+
+
+def test_the_two_tables(cli, folder, monkeypatch):
+    calls, distance, tune = [], pictures._distances.chi_squared, pictures.tuning.tune
+    monkeypatch.setattr(
+        pictures._distances, "chi_squared", lambda *a: calls.append("χ²") or distance(*a)
+    )
+    monkeypatch.setattr(
+        pictures.tuning, "tune", lambda p, g, y, **k: calls.append(len(y)) or tune(p, g, y, **k)
+    )
+    result = cli("images", folder, "--json", "--plot", "p.png").json
+    names = ["knn_l2", "knn_chi2", "linear", "poly2", "gaussian", "laplacian", "chi2"]
+    assert result["errors"] == dict.fromkeys(names, 0)
+    assert result["confusion"] == (2 * np.eye(3)).tolist()
+    assert calls == ["χ²", *[12] * 5]
+    assert Path("p.png").exists()
+
+
+def test_the_lectures_result_on_real_photos(public, cli):
+    errors = cli("images", public / "photos", "--json").json["errors"]
+    worse = max(errors.pop("laplacian"), errors.pop("chi2"))
+    assert worse <= 10
+    assert worse < min(errors.values())

@@ -1,0 +1,81 @@
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.sparse as sp
+from sklearn.datasets import dump_svmlight_file
+
+from cvxsvm import SVC, load_model
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+@pytest.mark.parametrize("name", ["rbf", "linear"])
+def test_version_1_files_predict_as_they_always_did(name):
+    model, rows = load_model(FIXTURES / f"v1_{name}.npz"), pd.read_csv(FIXTURES / "v1_rows.csv")
+    assert model.predict(rows).tolist() == rows[f"{name}_prediction"].tolist()
+    assert model.far_field(rows).tolist() == rows[f"{name}_far"].tolist()
+    np.testing.assert_allclose(model.decision_function(rows)[:, 0], rows[f"{name}_score"], 1e-9)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "laplacian", "chi2"])
+@pytest.mark.parametrize("features", [4, 150])
+def test_a_stored_model_is_the_estimator(cli, kernel, features):
+    rng, y = np.random.default_rng(0), np.arange(45) % 3 * 5
+    X = (
+        rng.random((45, features)).round(3) * (rng.random((45, features)) < 0.5)
+        + np.eye(features)[-1]
+    )
+    dump_svmlight_file(X, y, "d.txt", zero_based=False)
+    cli("fit", "d.txt", "--model", "model", "--kernel", kernel)
+    model, estimator = load_model("model"), SVC(kernel=kernel).fit(X, y)
+    for rows in X, sp.csr_array(X):
+        np.testing.assert_allclose(
+            model.decision_function(rows), estimator.decision_function(X), atol=1e-7
+        )
+    assert model.classes.tolist() == [0, 5, 10]
+
+
+def rewritten(path, **changes):
+    with np.load(FIXTURES / "v1_rbf.npz") as file:
+        np.savez(path, **(dict(file) | changes))
+    return path
+
+
+def test_a_newer_file_asks_for_an_upgrade(tmp_path):
+    description = json.dumps({"format": "cvxsvm model", "version": 2})
+    with pytest.raises(ValueError, match=r"format 2.*Upgrade"):
+        load_model(rewritten(tmp_path / "m.npz", description=description))
+
+
+class Bomb:
+    def __reduce__(self):
+        return pytest.fail, ("a model file was unpickled",)
+
+
+def test_foreign_files_are_refused_and_never_unpickled(tmp_path):
+    np.savez(tmp_path / "arrays.npz", a=1)
+    (tmp_path / "pickle.npz").write_bytes(pickle.dumps(Bomb()))
+    rewritten(tmp_path / "inner.npz", weights=np.array([Bomb()]))
+    rewritten(tmp_path / "shape.npz", weights=np.ones((2, 2)))
+    for path in tmp_path.iterdir():
+        with pytest.raises(ValueError, match="not a cvxsvm model"):
+            load_model(path)
+
+
+def test_a_damaged_file_is_refused_or_unharmed(tmp_path):
+    whole, rng = (FIXTURES / "v1_rbf.npz").read_bytes(), np.random.default_rng(0)
+    rows, path = pd.read_csv(FIXTURES / "v1_rows.csv"), tmp_path / "m.npz"
+    for trial in range(300):
+        content = bytearray(whole[: rng.integers(len(whole))] if trial % 3 == 0 else whole)
+        if content:
+            content[rng.integers(len(content))] ^= rng.integers(1, 256)
+        path.write_bytes(content)
+        try:
+            outcome = load_model(path).predict(rows).tolist() == rows.rbf_prediction.tolist()
+        except ValueError as error:
+            outcome = "cut short or damaged" in str(error)
+        assert outcome
