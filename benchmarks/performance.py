@@ -27,6 +27,7 @@ from sklearn.metrics.pairwise import additive_chi2_kernel
 from sklearn.preprocessing import scale
 
 from cvxsvm import SVC, HSVHistogram, kernels, problems, solve
+from cvxsvm._distances import with_32_bit_indices
 
 DATA = Path(os.environ["CVXSVM_DATA"]) if "CVXSVM_DATA" in os.environ else None
 
@@ -46,11 +47,6 @@ def letters():
 def a9a():
     X, y = load_svmlight_file(DATA / "libsvm/a9a")
     return with_32_bit_indices(X), y
-
-
-def with_32_bit_indices(X):
-    """LIBSVM takes no others."""
-    return sp.csr_matrix((X.data, X.indices.astype("i4"), X.indptr.astype("i4")), X.shape)
 
 
 def timed(function, *args):

@@ -36,7 +36,7 @@ def manhattan(A: Matrix, B: Matrix) -> Matrix:
     if sp.issparse(A) or sp.issparse(B):
         from sklearn.metrics.pairwise import manhattan_distances  # slow to import
 
-        return manhattan_distances(A, B)
+        return manhattan_distances(with_32_bit_indices(A), with_32_bit_indices(B))
     return cdist(A, B, "cityblock")
 
 
@@ -63,6 +63,12 @@ def chi_squared(A: Matrix, B: Matrix) -> Matrix:
     if symmetric:
         shared += np.triu(shared, 1).T
     return np.maximum(A.sum(axis=1)[:, None] + B.sum(axis=1) - 4 * shared, 0)
+
+
+def with_32_bit_indices(A: Matrix) -> Matrix:
+    """scikit-learn's compiled code takes no others."""
+    A = sp.csr_array(A)
+    return sp.csr_array((A.data, A.indices.astype("i4"), A.indptr.astype("i4")), A.shape)
 
 
 def _floats(A: Matrix) -> Matrix:

@@ -207,3 +207,15 @@ def test_tuning_holds_each_row_out_once_and_never_trains_on_it():
     assert sorted(seen) == sorted([*range(33)] * 2)
     assert_allclose(tuning.errors, [21 / 33, 13 / 33])
     assert tuning.best == {"answer": 0}
+
+
+@pytest.mark.parametrize("rows", [60, 1500])
+def test_the_guard_raises_no_false_alarm_on_lumpy_data(rows):
+    flagged = []
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        X = 1.0 * (rng.random((rows + 1000, 30)) < np.geomspace(0.01, 0.5, 30))
+        shift = FarFieldGuard().fit(X[:rows]).shift(X[rows:])
+        assert not shift.shifted
+        flagged.append(shift.flagged)
+    assert np.mean(flagged) < 0.025

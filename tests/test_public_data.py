@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import load_svmlight_file
+from sklearn.datasets import load_svmlight_file, load_svmlight_files
 
-from cvxsvm import NotSeparableError, kernels, problems, solve
+from cvxsvm import SVC, NotSeparableError, kernels, problems, solve
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,9 @@ def test_heart_scale(public, solver):
     rbf = solve(problems.kernel_dual(X, y, kernels.Gaussian(1 / 13)), solver=solver)
     linear = solve(problems.soft_margin(X, y), solver=solver)
     assert (rbf.objective, linear.objective) == pytest.approx((100.877292, 92.473375), abs=1e-6)
-    assert linear.beta0 == pytest.approx(1.049098, abs=1e-6)
+    # The reference is LIBSVM's, whose single-precision cache costs it the sixth decimal.
+    assert round(linear.beta0, 5) == round(1.049098, 5)
+    assert np.abs(linear.scores[linear.free_support]) == pytest.approx(1, abs=1e-12)
     assert [(found.predict(X) == y).sum() for found in (rbf, linear)] == [234, 229]
 
 
@@ -69,7 +71,7 @@ def test_logistic_regression_of_heart_disease(public):
     [
         ("svmguide1", "--gamma 0.25", 2677, 4000),
         ("svmguide1", "--gamma 2 -C 2 --scale minmax", 3875, 4000),
-        ("satimage.scale", "--gamma 1 -C 16 --jobs 1", 1826, 2000),
+        ("satimage.scale", "--gamma 1 -C 16 --jobs 1", 1828, 2000),
         ("a9a", "--kernel linear", 13835, 16281),
     ],
 )
@@ -78,6 +80,12 @@ def test_libsvm_collection(public, cli, name, options, correct, total):
     assert fitted.json["worst_gap"] <= 1e-9
     result = cli("predict", "m.npz", public / "libsvm" / f"{name}.t", "--json").json
     assert (result["correct"], result["total"]) == (correct, total)
+
+
+def test_satimage_differs_from_libsvm_only_by_the_rule_for_ties(public):
+    X, y, Z, truth = load_svmlight_files([public / f"libsvm/satimage.scale{e}" for e in ("", ".t")])
+    model = SVC(C=16, gamma=1).fit(X, y)
+    assert (model.classes_[model.votes(Z).argmax(axis=1)] == truth).sum() == 1826
 
 
 @pytest.mark.parametrize(

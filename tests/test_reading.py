@@ -70,7 +70,7 @@ def test_a_workbook_with_notes_on_another_sheet(table):
         pd.DataFrame({"notes": ["none"]}).to_excel(book, sheet_name="About", index=False)
         pd.read_csv(table).to_excel(book, sheet_name="Data", index=False, startrow=2)
     assert_same(read(table), read(path))
-    with pytest.raises(ValueError, match="no sheet 'Other'.*About, Data"):
+    with pytest.raises(ValueError, match=r"no sheet 'Other'.*About, Data"):
         read(path, sheet="Other")
 
 
@@ -122,7 +122,7 @@ def test_a_measurement_in_whole_numbers_is_no_id(table):
         ("a,y\n1,u\n2,u\n", "one value only"),
         ("a;y\n1,234;u\n2,345;v\n", "--decimal"),
         ("a,y\n1,u\n2,v\n3,u\n4,v,5\n", "Line 5 has more cells"),
-        ("a,y\ninf,u\n1,v\n2,v\n", "Line 2 has 'inf'"),
+        ("a,y\ninf,u\n1,v\n2,v\n3,u\n", "Line 2 has 'inf'"),
         (b"\0\1\2\3" * 50, "not text"),
         ("1 1:1\n-1 1000000000:1\n", "Line 2.*limit of 2,000,000"),
         ("1 1:1\n-1 99999999999999999999:1\n", "Line 2.*limit"),

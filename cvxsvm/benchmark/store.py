@@ -37,9 +37,9 @@ def load(out: str | os.PathLike[str], *, sweep: bool = False) -> pd.DataFrame:
     types = dict.fromkeys(COLUMNS, float) | dict.fromkeys(_TEXT, object)
     path = _file(Path(out), sweep)
     try:
-        rows = pd.read_csv(
-            path, dtype=types, keep_default_na=False, na_values=[""], float_precision="round_trip"
-        )[COLUMNS].astype({"size": int, "features": int})
+        # Read as text, so that every number comes back to the last bit.
+        cells = pd.read_csv(path, dtype=object, keep_default_na=False, na_values=[""])
+        rows = cells[COLUMNS].astype(types | {"size": int, "features": int})
     except (KeyError, ValueError) as error:
         raise ValueError(f"{path} is damaged. Restore it, or run into another folder.") from error
     rows[_TEXT] = rows[_TEXT].fillna("").map(lambda text: re.sub(r"^'(?=\s*[-+=@])", "", text))

@@ -24,7 +24,7 @@ def text_of(path: Path, encoding: str | None) -> str:
     allowed = [encoding] if encoding else _ENCODINGS
     match = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=allowed, threshold=99)
     text = str(match.best() or "\0")
-    if text.count("\0") > len(text) / 20:
+    if "\0" in text:
         raise ValueError(
             f"It is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
             "Save it as CSV or xlsx, or name its --encoding."
@@ -61,7 +61,7 @@ def cells_of_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
                 page.reset_dimensions()  # the size that a sheet claims is often wrong
                 rows = (["" if v is None else str(v) for v in row] for row in page.values)
                 sheets[page.title] = _grid(enumerate(rows, 1)).fillna("")
-    except (TooLargeError, OSError):
+    except (TooLargeError, PermissionError):
         raise
     except Exception as error:  # a damaged workbook can fail anywhere in zip, XML or openpyxl
         raise ValueError(f"It is not a whole xlsx workbook ({error}). Save it again.") from error
@@ -102,4 +102,5 @@ def _grid(rows: Iterable[tuple[int, Sequence[str]]]) -> pd.DataFrame:
             kept[number], width = cells, max(width, len(cells))
         if len(kept) * width > MAX_CELLS:
             raise TooLargeError(f"It is over the limit of {MAX_CELLS:,} cells. Use a part of it.")
-    return pd.DataFrame(list(kept.values()), index=list(kept), dtype=object)
+    padded = [[*cells, *[None] * (width - len(cells))] for cells in kept.values()]
+    return pd.DataFrame(padded, index=list(kept), dtype=object)

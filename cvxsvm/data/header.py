@@ -78,6 +78,8 @@ def _locate(
     # Above the data, pass over titles and units, but never over a row that only lacks values.
     start = 0 if row is None else row + 1
     while start < first and (word[start, numeric].any() or counts[start] == word[start].sum() == 1):
+        if (word[start] & ~numeric & (cells[first:] == cells[start]).any(axis=0)).any():
+            break  # it shares a label or a category with the rows below
         start += 1
     return row, start
 

@@ -11,14 +11,13 @@ from scipy.special import logsumexp
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
-from sklearn.model_selection import KFold
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._base import Matrix, Vector, dense
 from .._distances import squared_euclidean, squared_norms
 
-_MAX_ROWS = 4_000
+_MAX_ROWS = 6_000
 _MAX_AXES = 20
 
 
@@ -45,13 +44,10 @@ class FarFieldGuard(BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"rate must lie between 0 and 1, not {self.rate!r}.")
         X = validate_data(self, X, accept_sparse="csr", dtype=float, ensure_min_samples=2)
         X = X[np.random.default_rng(0).permutation(X.shape[0])[:_MAX_ROWS]]
-        sizes = [size for size in (1, 2, 4, 8) if size == 1 or 15 * size <= X.shape[0]]
-        self._density = _fitted_density(X, sizes)
-        held_out = [
-            _fitted_density(X[train], [len(self._density.means)]).log_likelihood(X[test])
-            for train, test in KFold(min(4, X.shape[0])).split(X)
-        ]
-        self._usual = np.concatenate(held_out)
+        # Held-out rows score as new ones will, which the mixture's own rows do not.
+        half = (X.shape[0] + 1) // 2
+        self._density = _fitted_density(X[:half])
+        self._usual = self._density.log_likelihood(X[half:])
         return self
 
     def score_samples(self, X: Matrix) -> Vector:
@@ -82,7 +78,10 @@ class FarFieldGuard(BaseEstimator):  # type: ignore[misc]
         return Shift(bool(shifted), float(far.mean()), float(min(1, 2 * tail, 2 * bulk.pvalue)))
 
     def _is_far(self, scores: Vector) -> Vector:
-        return ~(scores >= np.quantile(self._usual, self.rate, method="lower"))
+        least, places = np.quantile(self._usual, self.rate, method="lower"), len(self._usual) + 1
+        if self.rate * places < 1:  # too few rows to show so rare a value: extend their tail
+            least -= (np.median(self._usual) - least) * -np.log(self.rate * places) / np.log(places)
+        return ~(scores >= least)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,8 +114,9 @@ class Density:
         return logsumexp(self.log_weights + volumes - np.transpose(squares) / 2, axis=1)
 
 
-def _fitted_density(X: Matrix, sizes: list[int]) -> Density:
-    """The mixture, of one of these sizes, with the best BIC."""
+def _fitted_density(X: Matrix) -> Density:
+    """The mixture of up to eight Gaussians with the best BIC."""
+    sizes = [size for size in (1, 2, 4, 8) if size == 1 or 10 * size <= X.shape[0]]
     X = X[[0, 0]] if X.shape[0] == 1 else X
     centre, axes = np.asarray(X.mean(axis=0)).ravel(), np.zeros((0, 0))
     if X.shape[1] > _MAX_AXES:

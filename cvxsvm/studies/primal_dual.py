@@ -12,6 +12,7 @@ from sklearn import svm
 
 from .. import problems
 from .._base import KernelFunction, Matrix, Vector, gram
+from .._distances import with_32_bit_indices
 from .._progress import tracked
 from ..kernels import Linear
 from ..solving import solvers
@@ -88,8 +89,7 @@ class Study:
         """scikit-learn's LIBSVM at its default tolerance, put through our certificate."""
         K, started = self.data.gram, time.perf_counter()
         X = self.H if K is None else K
-        if sp.issparse(X):  # LIBSVM takes only 32-bit indices
-            X = sp.csr_array((X.data, X.indices.astype("i4"), X.indptr.astype("i4")), X.shape)
+        X = with_32_bit_indices(X) if sp.issparse(X) else X
         peer = svm.SVC(C=self.C, kernel="linear" if K is None else "precomputed", max_iter=10**6)
         try:
             with warnings.catch_warnings(action="ignore"):
