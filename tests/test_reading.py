@@ -61,6 +61,11 @@ def test_dialects_and_encodings(table, dialect, encoding):
     assert_same(clean, read(table, DIALECTS[dialect](table.read_text("utf-8")).encode(encoding)))
 
 
+@pytest.mark.parametrize("cell", ["1 234,5", "1\u00a0234,5", "1'234.5", "1,234.5", "1.234,5"])
+def test_thousands(table, cell):
+    assert read(table, f"a;y\n{cell};u\n-{cell};v\n").features.a.tolist() == [1234.5, -1234.5]
+
+
 def test_a_named_encoding(table):
     assert read(table, "а,б\n1,да\n2,нет\n".encode("cp1251"), encoding="cp1251").labels[1] == "нет"
 

@@ -14,6 +14,7 @@ MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "
 _NUMBER_LIKE = re.compile(
     r"[-+−($€£]{0,3} ?(\d[\d.,'\u00a0\u202f]*( \d{3}[\d.,]*)*|[.,]\d+)([eE][-+−]?\d+)? ?[-%)$€£]?"
 )
+_GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u202f](?=\d{3}(\D|$))")
 _STYLES = {
     ".": re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?"),
     ",": re.compile(r"[-+]?([1-9]\d{0,2}(\.\d{3})+|\d*)(,\d*)?([eE][-+]?\d+)?"),
@@ -38,7 +39,7 @@ def decimal_mark(cells: pd.DataFrame) -> str:
     if not with_comma:
         return "."
     marked = with_comma + [cell for cell in flat if "." in cell]
-    point, comma = (sum(map(bool, map(_STYLES[mark].fullmatch, _signed(marked)))) for mark in ".,")
+    point, comma = (sum(map(bool, map(_STYLES[mark].fullmatch, _plain(marked)))) for mark in ".,")
     if point == comma:
         raise ValueError(
             f"In '{with_comma[0]}' the comma could mark decimals or thousands. "
@@ -51,9 +52,9 @@ def parsed(column: pd.Series, decimal: str) -> Vector:
     """The cells as floats, with NaN wherever one is not a finite number."""
     cells = column.to_numpy()
     if decimal == "," or np.isnan(values := _floats(cells)).any():
-        plain = str.maketrans({".": "", ",": "."} if decimal == "," else {",": ""})
+        marks = str.maketrans({".": "", ",": "."} if decimal == "," else {",": ""})
         style = _STYLES[decimal]
-        values = _floats([c.translate(plain) if style.fullmatch(c) else "" for c in _signed(cells)])
+        values = _floats([c.translate(marks) if style.fullmatch(c) else "" for c in _plain(cells)])
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -68,5 +69,6 @@ def _float(cell: str) -> float:
         return np.nan
 
 
-def _signed(cells: Vector) -> list[str]:
-    return [cell.replace("−", "-") for cell in cells]
+def _plain(cells: Vector) -> list[str]:
+    """With a plain minus sign, and no spaces or apostrophes between thousands."""
+    return [_GROUPING.sub("", cell.replace("−", "-")) for cell in cells]

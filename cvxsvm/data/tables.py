@@ -1,6 +1,7 @@
 """From a grid of cells to features and labels."""
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Collection, Sequence
 
@@ -158,7 +159,8 @@ def _check_feature(name: str, values: pd.Series, leads: bool) -> None:
 def warn_of_twins(values: Collection[str], owner: str) -> None:
     spellings: dict[str, str] = {}
     for value in values:
-        if (twin := spellings.setdefault(value.casefold().rstrip("."), value)) != value:
+        loose = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
+        if (twin := spellings.setdefault(loose, value)) != value:
             advice = f"{owner} has both '{twin}' and '{value}', which count as different."
             warnings.warn(advice, stacklevel=1)
             return

@@ -46,6 +46,10 @@ class Explorer:
         self.solution: Solution | None = None
         self.ax = figure.add_axes((0.07, 0.17, 0.6, 0.72))
         points(X, y, ax=self.ax)
+        self.ax.set_adjustable("datalim")
+        self.ax.set_autoscale_on(True)
+        self.ax.apply_aspect()  # widen the limits to fill the space, which leaves room to click
+        self.ax.set_adjustable("box")
         self.limits: dict[str, Any] = {"xlim": self.ax.get_xlim(), "ylim": self.ax.get_ylim()}
         self.status = figure.text(0.07, 0.975, "", va="top")
         negative, positive = self.classes
@@ -132,5 +136,6 @@ class Explorer:
         """A slider over the logarithm."""
         ax = self.figure.add_axes((0.74, bottom, 0.17, 0.04))
         slider = Slider(ax, name, low, high, valinit=start, initcolor="none")
+        slider.drawon = False  # `update` draws
         slider.on_changed(self.update)
         return slider
