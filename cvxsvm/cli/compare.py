@@ -23,6 +23,7 @@ def command(
     model: options.KernelOptions,
     solver: options.Solvers = None,
     points: Annotated[bool, Option("--points", help="List each support vector.")] = False,
+    time_limit: Annotated[float, Option(min=0.001, help="Seconds for each solve but ECOS's.")] = 5,
     plot: options.Plot = None,
     json: options.Json = False,
     file: options.TwoClassOptions,
@@ -42,10 +43,11 @@ def command(
     kernel = named_kernel(name, two.X, **shape)
     say(two.description, aside=json)
     inputs.hint_at_scaling(two.X, file.scale, name)
-    say(f"−1 is '{two.classes[0]}' and +1 is '{two.classes[1]}'. {kernel}, C = {C:g}.", aside=json)
+    settings = terminal.settings({"C": C} | vars(kernel))
+    say(f"The positive class is '{two.classes[1]}'; {name} kernel, {settings}.", aside=json)
 
     study = Study(two.X, two.y, kernel, C, indefinite)
-    rows, peer, best = study.rows(names), study.libsvm(), study.optimum
+    rows, peer, best = study.rows(names, time_limit), study.libsvm(), study.optimum
     support = _support_vectors(best, two) if points else None
     if json:
         summary = "status", "objective", "gap", "beta", "beta0", "beta0_interval", "margin"

@@ -145,16 +145,13 @@ def _summary(
 
 def _print(summary: dict[str, Any], search: Tuning | None) -> None:
     sizes = zip(summary["classes"], summary["class_sizes"], strict=True)
-    settings = [
-        f"{name} = {value if isinstance(value, str) else format(value, '.4g')}"
-        for name, value in (summary["parameters"] | {"scale": summary["scale"]}).items()
-    ]
+    settings = terminal.settings(summary["parameters"] | {"scale": summary["scale"]})
     measure = "worst KKT residual" if summary["worst_gap"] is None else "worst gap"
     status = "certified" if summary["certified"] else "NOT certified"
     lines = {
         "rows used": f"{summary['rows']:,}",
         "classes": listed((f"{name} ({size:,})" for name, size in sizes), 8),
-        "model": ", ".join([summary["formulation"], f"{summary['kernel']} kernel", *settings]),
+        "model": f"{summary['formulation']}, {summary['kernel']} kernel, {settings}",
         "support vectors": summary["support_vectors"] and f"{summary['support_vectors']:,}",
         measure: f"{summary['worst_error']:.1e} in "
         f"{counted(summary['binary_problems'], 'binary problem')}: {status}",

@@ -1,6 +1,7 @@
 """Text, tables, JSON, warnings and progress bars. Users' text is never read as markup."""
 
 import contextlib
+import io
 import json
 import logging
 import math
@@ -55,6 +56,11 @@ def number(value: float | None, form: str) -> str:
     return "" if value is None else format(value, form)
 
 
+def settings(values: dict[str, Any]) -> str:
+    shown = {name: v if isinstance(v, str) else f"{v:.6g}" for name, v in values.items()}
+    return ", ".join(f"{name} = {value}" for name, value in shown.items())
+
+
 def print_json(content: dict[str, Any]) -> None:
     print(json.dumps(_jsonable(content), allow_nan=False))
 
@@ -72,7 +78,8 @@ def fail(message: str) -> NoReturn:
 def reporting() -> Iterator[None]:
     """Show the library's warnings and progress on standard error."""
     for stream in sys.stdout, sys.stderr:  # β must not crash a terminal that lacks it
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     bars, level = _Bars(), logger.level
     logger.addHandler(bars)
     logger.setLevel(logging.INFO)

@@ -26,7 +26,7 @@ MAX_LINEAR_ROWS = 50_000
 MAX_KERNEL_ROWS = 2_000  # the primal has a dense N × N factor of the Gram matrix for its features
 CERTIFIED = 1e-6
 SOLVER_TOL = 1e-9
-SECONDS = 20.0
+_LIBSVM_ITERATIONS = 10**7  # its own limit, which scikit-learn lifts
 
 
 @dataclass(frozen=True)
@@ -75,9 +75,9 @@ class Study:
             )
             self.optimum = solve(self.builders["kernel_dual"]())
 
-    def rows(self, names: Sequence[str]) -> list[Row]:
+    def rows(self, names: Sequence[str], seconds: float) -> list[Row]:
         runs = [(form, name) for form in self.builders for name in names]
-        return [self._row(*run) for run in tracked("Comparing", runs, len(runs))]
+        return [self._row(*run, seconds) for run in tracked("Comparing", runs, len(runs))]
 
     def pair(self) -> tuple[Solution, Solution]:
         """A certified primal and a certified dual."""
@@ -90,7 +90,9 @@ class Study:
         K, started = self.data.gram, time.perf_counter()
         X = self.H if K is None else K
         X = with_32_bit_indices(X) if sp.issparse(X) else X
-        peer = svm.SVC(C=self.C, kernel="linear" if K is None else "precomputed", max_iter=10**6)
+        peer = svm.SVC(
+            C=self.C, kernel="linear" if K is None else "precomputed", max_iter=_LIBSVM_ITERATIONS
+        )
         try:
             with warnings.catch_warnings(action="ignore"):
                 peer.fit(X, self.y)
@@ -102,16 +104,18 @@ class Study:
         solution = certified(self.data, self.data.point(alpha, peer.intercept_[0] - offset))
         return self._measured("dual", "LIBSVM", "reference", solution, seconds)
 
-    def _row(self, form: str, solver: str) -> Row:
+    def _row(self, form: str, solver: str, seconds: float) -> Row:
         if solver not in solvers.installed():
             return Row(form, solver, "not installed")
-        limit = SECONDS if solvers.settings_of(solver).time_limit else None
+        limit = seconds if solvers.settings_of(solver).time_limit else None
         options = solvers.options_for(solver, SOLVER_TOL)
         try:
             found = solve_silently(self.builders[form](), solver, CERTIFIED, False, limit, options)
         except SolveError as error:
             return Row(form, solver, "failed", notes=(str(error),))
-        return self._measured(form, solver, found.status, found, found.timings["solver"])
+        late = limit and found.timings["solver"] >= limit and found.status != "optimal"
+        status = "time limit" if late else found.status
+        return self._measured(form, solver, status, found, found.timings["solver"])
 
     def _measured(
         self, form: str, solver: str, status: str, solution: Solution, seconds: float
