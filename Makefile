@@ -6,6 +6,10 @@ BIN := $(VENV)/bin
 
 demo: $(VENV)/.product
 	$(BIN)/cvxsvm compare
+	$(BIN)/cvxsvm figures loss-all hard-margin boundary-gaussian primal-vs-dual --out demo/figures
+	rm -rf demo/benchmark
+	$(BIN)/cvxsvm bench --quick --formulation soft_margin --formulation dual --out demo/benchmark
+	@echo "The pictures are in demo/figures, and the report is demo/benchmark/report.md."
 
 test: $(VENV)/.test
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2

@@ -7,6 +7,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 from cvxsvm.cli import main
 from cvxsvm.solving.solvers import installed
@@ -75,3 +76,16 @@ def table(blobs, tmp_path):
     frame = pd.DataFrame({"Width": X[:, 0], "Height": X[:, 1], "colour": colours, "kind": labels})
     frame.round(4).to_csv(tmp_path / "table.csv", index=False)
     return tmp_path / "table.csv"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Six pictures of each of three colours."""
+    colours = {"reds": (200, 40, 40), "greens": (40, 200, 40), "blues": (40, 40, 200)}
+    rng = np.random.default_rng(0)
+    for name, colour in colours.items():
+        (tmp_path / "photos" / name).mkdir(parents=True)
+        for number in range(6):
+            pixels = np.clip(rng.normal(colour, 15, (16, 16, 3)), 0, 255).astype(np.uint8)
+            Image.fromarray(pixels).save(tmp_path / "photos" / name / f"{number}.png")
+    return tmp_path / "photos"

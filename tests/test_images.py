@@ -10,19 +10,6 @@ from cvxsvm import SVC, HSVHistogram, kernels
 from cvxsvm.data import images
 from cvxsvm.studies import pictures
 
-COLOURS = {"reds": (200, 40, 40), "greens": (40, 200, 40), "blues": (40, 40, 200)}
-
-
-@pytest.fixture
-def folder(tmp_path):
-    rng = np.random.default_rng(0)
-    for name, colour in COLOURS.items():
-        (tmp_path / "photos" / name).mkdir(parents=True)
-        for number in range(6):
-            pixels = np.clip(rng.normal(colour, 15, (16, 16, 3)), 0, 255).astype(np.uint8)
-            Image.fromarray(pixels).save(tmp_path / "photos" / name / f"{number}.png")
-    return tmp_path / "photos"
-
 
 def filled(picture, **options):
     [histogram] = HSVHistogram(**options).transform([picture])
@@ -60,7 +47,7 @@ def test_bad_pictures_are_named_and_the_run_goes_on(cli, folder, monkeypatch):
     Image.new("RGB", (4, 4)).save(folder / ".cache/thumb.png")
     result = cli("fit", folder, "--model", "m.npz", "--json")
     assert (result.json["rows"], result.json["kernel"]) == (18, "chi2")
-    assert result.json["classes"] == sorted(COLOURS)
+    assert result.json["classes"] == ["blues", "greens", "reds"]
     assert "huge.png is left out: it is over the limit" in result.err
     assert "cut.png is left out" in result.err
 

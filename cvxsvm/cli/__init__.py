@@ -16,12 +16,8 @@ _COMMANDS = "compare", "show", "fit", "predict", "figures", "explore", "bench", 
 def main(args: Sequence[str] | None = None) -> None:
     """Run a command, and exit with its status."""
     args = list(sys.argv[1:] if args is None else args) or ["--help"]
-    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-    summary = "Support vector machines as literal CVXPY problems, solved and certified."
-    app.callback(help=summary)(lambda: None)
     # Importing only the command that is asked for saves seconds.
-    for name in [args[0]] if args[0] in _COMMANDS else _COMMANDS:
-        app.command(name)(with_groups(importlib.import_module(f".{name}", __name__).command))
+    app = _app([args[0]] if args[0] in _COMMANDS else _COMMANDS)
     try:
         with terminal.reporting():
             app(args, prog_name="cvxsvm")
@@ -32,3 +28,12 @@ def main(args: Sequence[str] | None = None) -> None:
         terminal.fail(named if error.filename else str(error))
     except MemoryError:
         terminal.fail("Memory ran out. Use fewer rows or fewer features.")
+
+
+def _app(commands: Sequence[str]) -> typer.Typer:
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    summary = "Support vector machines as literal CVXPY problems, solved and certified."
+    app.callback(help=summary)(lambda: None)
+    for name in commands:
+        app.command(name)(with_groups(importlib.import_module(f".{name}", __name__).command))
+    return app

@@ -68,9 +68,9 @@ def command(
         primal, dual = study.pair()
         with picture(plot, (13, 6.4)) as figure:
             left, right = figure.subplots(1, 2)
-            draw.boundary(dual, two.X, two.y, ax=left)
+            draw.boundary(dual, two.X, two.labels, ax=left)
             name_axes(left, two.names, scaled=file.scale != "none")
-            left.set_title(f"objectives {primal.objective:.8g} and {dual.objective:.8g}")
+            left.set_title(f"primal {primal.objective:.8g}, dual {dual.objective:.8g}")
             draw.primal_vs_dual(primal, dual, ax=right)
         say(f"Drew {plot}.", aside=json)
 

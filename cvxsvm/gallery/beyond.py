@@ -18,7 +18,7 @@ def primal_vs_dual(left: Axes, right: Axes) -> Any:
     X, y = samples.overlapping()
     primal, dual = solve(problems.soft_margin(X, y)), solve(problems.dual(X, y))
     plot.boundaries({"primal": primal, "dual": dual}, X, y, ax=left)
-    left.set_title(f"objectives {primal.objective:.6f} and {dual.objective:.6f}")
+    left.set_title(f"primal {primal.objective:.6f}, dual {dual.objective:.6f}")
     plot.primal_vs_dual(primal, dual, ax=right)
     return primal, dual
 

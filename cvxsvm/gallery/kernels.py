@@ -57,7 +57,8 @@ def _binary_panel(ax: Axes, model: SVC, number: int, X: Any, y: Any, name: str) 
     ax.set(xlim=(-5, 5), ylim=(-4.2, 4.4))
     ax.contourf(u, v, f, [0, 1e9], colors=[CLASS_COLORS[int(name[0]) - 1]], alpha=0.15)
     ax.contour(u, v, f, [0], colors="black")
-    plot.points(X, y, ax=ax)
+    left_out = [len(name) == 2 and label not in name for label in "123"]
+    plot.points(X, y, colors=list(np.where(left_out, "#CCCCCC", CLASS_COLORS)), ax=ax)
     _test_point(ax)
     ax.set_title(f"$f_{{{name}}}(0, 2) = {fit.decision_function([[0, 2]])[0]:+.2f}$")
 

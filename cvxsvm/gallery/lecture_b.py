@@ -60,9 +60,9 @@ def reading_the_result(ax: Axes) -> Any:
     plot.boundary(fit, X, y, heat=True, ax=ax)
     idle = np.flatnonzero(fit.y * fit.scores > 1.1)
     for rows, note, place in [
-        (idle, r"$\alpha = 0$: beyond", (-2.2, 1.35)),
-        (fit.free_support, r"$0 < \alpha < C$: on the margin", (-2.2, -1.3)),
-        (fit.bounded_support, r"$\alpha = C$: inside", (0.9, 1.35)),
+        (idle, r"$\alpha = 0$: beyond", (-2.0, 1.35)),
+        (fit.free_support, "$0 < \\alpha < C$:\non the margin", (-2.15, -1.15)),
+        (fit.bounded_support, r"$\alpha = C$: inside", (1.2, 1.35)),
     ]:
         row = rows[np.linalg.norm(X[rows] - place - (0.6, 0), axis=1).argmin()]
         ax.annotate(note, X[row], place, arrowprops=POINTER | {"shrinkB": 9}, bbox=ON_WHITE)

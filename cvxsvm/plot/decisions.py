@@ -141,7 +141,11 @@ def regions(
 
 def _classes(model: Any, y: Vector) -> pd.Index:
     """The model's classes in its own order, and then any others."""
-    return pd.Index([*getattr(model, "classes_", []), *np.unique(y)]).unique()
+    own, y = getattr(model, "classes_", []), np.asarray(y)
+    if isinstance(model, Solution) and model.y.shape == y.shape:
+        sides = [np.unique(y[model.y == side]) for side in (-1, 1)]
+        own = np.concatenate(sides) if all(len(side) == 1 for side in sides) else []
+    return pd.Index([*own, *np.unique(y)]).unique()
 
 
 def _scatter(ax: Axes, plane: Plane, y: Vector, colors: Colors, classes: Vector = None) -> float:

@@ -1,0 +1,103 @@
+"""The layers, the public surface and the package."""
+
+import ast
+import dataclasses
+import importlib
+import inspect
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+from hatchling.builders.wheel import WheelBuilder
+
+import cvxsvm
+from cvxsvm import cli
+
+ROOT = Path(__file__).parents[1]
+LAYERS = """problems _base _progress _distances kernels solving large estimators data plot studies
+    benchmark __init__ gallery cli __main__""".split()
+
+
+def imports(path):
+    """The full name of everything that a file imports."""
+    package = ("cvxsvm", *path.relative_to(ROOT).parent.parts[path.is_relative_to(ROOT / "cvxsvm") :])
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = package[: len(package) - node.level + 1] if node.level else ()
+            module = [*base, *(node.module.split(".") if node.module else [])]
+            yield from ([*module, alias.name] for alias in node.names)
+
+
+def test_imports_point_one_way():
+    for path in (ROOT / "cvxsvm").rglob("*.py"):
+        own = LAYERS.index(Path(path.relative_to(ROOT / "cvxsvm").parts[0]).stem)
+        for name in (name for name in imports(path) if name[0] == "cvxsvm"):
+            assert LAYERS.index(name[1] if name[1] in LAYERS else "__init__") <= own, (path, name)
+
+
+def test_problems_stands_alone():
+    for path in (ROOT / "problems").glob("*.py"):
+        for name in imports(path):
+            allowed = name[0] in {"cvxpy", "numpy", "scipy", *sys.stdlib_module_names}
+            assert allowed or name[:2] == ["cvxsvm", "problems"], (path, name)
+
+
+def test_libsvm_is_only_ever_a_reference():
+    users = [p.name for p in (ROOT / "cvxsvm").rglob("*.py") if any("svm" in n for n in imports(p))]
+    assert users == ["primal_dual.py"]
+
+
+def signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    public = [p.replace(annotation=p.empty) for p in parameters if not p.name.startswith("_")]
+    return str(inspect.Signature(public))
+
+
+def public_api():
+    made_for_users = "Solution", "Comparison", "Model"
+    for module in "cvxsvm", *(f"cvxsvm.{m}" for m in ("problems", "kernels", "plot", "benchmark")):
+        for name in importlib.import_module(module).__all__:
+            thing, full = getattr(sys.modules[module], name), f"{module}.{name}"
+            if inspect.isclass(thing) and issubclass(thing, Exception):
+                yield f"{full}: {thing.__base__.__name__}"
+            elif callable(thing):
+                yield full + ("" if name in made_for_users else signature(thing))
+            if inspect.isclass(thing):
+                yield from members(full, thing)
+    for name, command in typer.main.get_command(cli._app(cli._COMMANDS)).commands.items():
+        for option in command.params:
+            yield f"cvxsvm {name} {'/'.join(option.opts + option.secondary_opts)} = {option.default}"
+
+
+def members(full, kind):
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("cvxsvm")]
+    names = {name for base in ours for name in vars(base)}
+    if dataclasses.is_dataclass(kind):
+        names |= {field.name for field in dataclasses.fields(kind)}
+    for name in sorted(n for n in names if not n.startswith("_") and not n.endswith("_request")):
+        member = getattr(kind, name, None)
+        yield f"{full}.{name}" + (signature(member) if callable(member) else "")
+
+
+def test_the_public_api_is_as_recorded():
+    recorded = Path(__file__).with_name("public_api.txt").read_text("utf-8").splitlines()
+    assert list(public_api()) == recorded
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_the_wheel_works_alone_and_without_matplotlib(tmp_path):
+    [wheel] = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    (tmp_path / "problems.py").write_text("raise SystemExit('the wrong problems')")
+    script = (
+        "import sys, cvxsvm; from cvxsvm.problems import dual;"
+        "assert '.whl' in cvxsvm.problems.__file__;"
+        "assert cvxsvm.solve(dual([[0], [2]], [-1, 1])).status == 'optimal';"
+        "cvxsvm.SVC, cvxsvm.load_model; assert 'matplotlib' not in sys.modules"
+    )
+    environment = os.environ | {"PYTHONPATH": wheel}
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
