@@ -13,17 +13,21 @@ import pytest
 import typer
 from hatchling.builders.wheel import WheelBuilder
 
-import cvxsvm
 from cvxsvm import cli
 
 ROOT = Path(__file__).parents[1]
-LAYERS = """problems _base _progress _distances kernels solving large estimators data plot studies
-    benchmark __init__ gallery cli __main__""".split()
+LAYERS = [
+    *["problems", "_base", "_progress", "_distances", "kernels", "solving", "large", "estimators"],
+    *["data", "plot", "studies", "benchmark", "__init__", "gallery", "cli", "__main__"],
+]
 
 
 def imports(path):
     """The full name of everything that a file imports."""
-    package = ("cvxsvm", *path.relative_to(ROOT).parent.parts[path.is_relative_to(ROOT / "cvxsvm") :])
+    package = (
+        "cvxsvm",
+        *path.relative_to(ROOT).parent.parts[path.is_relative_to(ROOT / "cvxsvm") :],
+    )
     for node in ast.walk(ast.parse(path.read_text("utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
@@ -71,7 +75,8 @@ def public_api():
                 yield from members(full, thing)
     for name, command in typer.main.get_command(cli._app(cli._COMMANDS)).commands.items():
         for option in command.params:
-            yield f"cvxsvm {name} {'/'.join(option.opts + option.secondary_opts)} = {option.default}"
+            flags = "/".join(option.opts + option.secondary_opts)
+            yield f"cvxsvm {name} {flags} = {option.default}"
 
 
 def members(full, kind):

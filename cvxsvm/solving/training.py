@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from .._base import KernelFunction, Matrix, Vector
+from .._base import KernelFunction, Matrix, Vector, dense
 from .._distances import inner_products
 from ..kernels import Linear
 from .expansion import expansion, kernel_matrix
@@ -71,4 +71,6 @@ class Training:
         if self.gram is not None:
             return self.gram[np.ix_(rows, rows)]
         chosen = self.features[rows]
+        if self.kernel is None and chosen.shape[1] <= len(rows):
+            chosen = dense(chosen)  # no bigger than the result, and far quicker to multiply
         return kernel_matrix(self.kernel or inner_products, chosen, chosen)
