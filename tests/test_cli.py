@@ -53,6 +53,18 @@ def test_compare_checks_homework(cli):
     assert [point["margin"] for point in points] == pytest.approx([1] * len(points))
 
 
+@pytest.mark.parametrize("minus", ["-", "−"])
+def test_plus_is_the_positive_class(cli, minus):
+    data = written(SQUARE.replace("a", "+").replace("b", minus))
+    assert cli("compare", data, "--json").json["optimum"]["beta"] == pytest.approx([1, 0])
+    cli("fit", data, "--model", "m.npz")
+    rows = cli("predict", "m.npz", data, "--json").json["predictions"]
+    assert [(row["prediction"], row["score"] > 0) for row in rows[1:3]] == [
+        ("+", True),
+        (minus, False),
+    ]
+
+
 def test_compare_explains_an_interval(cli):
     out = cli("compare", written("0,-1\n1,-1\n3,1\n6,1\n"), "-C", 0.01).out
     assert "every β₀ in [-1, 0.52] is optimal" in " ".join(out.split())

@@ -21,22 +21,28 @@ def command(
     solver: Annotated[
         list[str] | None,
         Option(
+            metavar="NAME",
             help="A CVXPY solver; repeat for more. Name a new one's tolerance options after a "
-            "colon, as in PIQP:eps_abs,eps_rel. [default: SCS, OSQP, ECOS, CLARABEL]"
+            "colon, as in PIQP:eps_abs,eps_rel. [default: SCS, OSQP, ECOS, CLARABEL]",
         ),
     ] = None,
     formulation: Annotated[
         list[str] | None,
-        Option(help="A name from `cvxsvm show`, or your own as FILE.py:FUNCTION; repeat for more."),
+        Option(
+            metavar="NAME",
+            help="A name from `cvxsvm show`, or your own as FILE.py:FUNCTION; repeat for more.",
+        ),
     ] = None,
     tol: Annotated[
-        list[float] | None, Option(help="An accuracy; repeat for more. [default: 1e-3, 1e-6, 1e-9]")
+        list[float] | None,
+        Option(metavar="NUMBER", help="An accuracy; repeat for more. [default: 1e-3, 1e-6, 1e-9]"),
     ] = None,
-    repeats: Annotated[int, Option(min=1, help="Timed solves for each row.")] = 3,
+    repeats: Annotated[int, Option(metavar="N", min=1, help="Timed solves for each row.")] = 3,
     time_limit: Annotated[
-        float | None, Option(help="Seconds for each solve. [default: 5, or 0.5 with --quick]")
+        float | None,
+        Option(metavar="SECONDS", help="For each solve. [default: 5, or 0.5 with --quick]"),
     ] = None,
-    threads: Annotated[int, Option(min=1, help="Threads for the solver.")] = 1,
+    threads: Annotated[int, Option(metavar="N", min=1, help="Threads for the solver.")] = 1,
     json: options.Json = False,
     svm: options.KernelOptions,
     file: options.TwoClassOptions,

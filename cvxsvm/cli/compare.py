@@ -23,7 +23,9 @@ def command(
     model: options.KernelOptions,
     solver: options.Solvers = None,
     points: Annotated[bool, Option("--points", help="List each support vector.")] = False,
-    time_limit: Annotated[float, Option(min=0.001, help="Seconds for each solve but ECOS's.")] = 5,
+    time_limit: Annotated[
+        float, Option(metavar="SECONDS", min=0.001, help="For each solve but ECOS's.")
+    ] = 5,
     plot: options.Plot = None,
     json: options.Json = False,
     file: options.TwoClassOptions,
@@ -97,7 +99,7 @@ def _print(rows: list[Row], peer: Row, best: Solution, support: list[Any] | None
             [
                 *(row.formulation, row.solver, row.status, number(row.objective, "#.10g")),
                 *(number(v, ".1e") for v in (row.gap, row.beta_distance, row.beta0_distance)),
-                *(number(row.support_vectors, ","), number(row.seconds, ".3f")),
+                *(number(row.support_vectors, ","), number(row.seconds, ".4f")),
             ]
             for row in [*rows, peer]
         ],

@@ -35,16 +35,22 @@ def command(
     formulation: Annotated[
         str | None, Option(metavar="NAME", help="Solve this one, literally. See `cvxsvm show`.")
     ] = None,
-    lam: Annotated[float | None, Option(help="λ, of hinge and the other losses.")] = None,
-    nu: Annotated[float | None, Option(help="ν, of nu_dual.")] = None,
-    time_limit: Annotated[float | None, Option(help="Seconds, for a --formulation.")] = None,
+    lam: Annotated[
+        float | None, Option(metavar="NUMBER", help="λ, of hinge and the other losses.")
+    ] = None,
+    nu: Annotated[float | None, Option(metavar="NUMBER", help="ν, of nu_dual.")] = None,
+    time_limit: Annotated[
+        float | None, Option(metavar="SECONDS", help="For a --formulation.")
+    ] = None,
     class_weight: Annotated[
         Literal["balanced"] | None, Option(help="Give each class the same total weight.")
     ] = None,
     multiclass: Annotated[
         Literal["ovo", "ovr", "k-1"], Option(help="One-vs-one, one-vs-rest, or lecture B's K − 1.")
     ] = "ovo",
-    solver: Annotated[str | None, Option(help="A CVXPY solver. [default: chosen to suit]")] = None,
+    solver: Annotated[
+        str | None, Option(metavar="NAME", help="A CVXPY solver. [default: chosen to suit]")
+    ] = None,
     jobs: options.Jobs = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Train on this Dask cluster.")

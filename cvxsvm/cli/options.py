@@ -17,30 +17,49 @@ from ..data.phrases import listed
 _COLUMN = "COLUMN"
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the result: .png, .pdf or .svg.")]
-Seed = Annotated[int, Option(min=0, help="Seed of the random choice of rows.")]
-Bins = Annotated[int, Option(min=1, max=64, help="Bins for each of hue, saturation and value.")]
-Jobs = Annotated[int | None, Option(min=1, help="Processes to use. [default: as many as help]")]
-Solvers = Annotated[list[str] | None, Option("--solver", help="A CVXPY solver. Repeat for more.")]
+Seed = Annotated[int, Option(metavar="N", min=0, help="Seed of the random choice of rows.")]
+Bins = Annotated[
+    int, Option(metavar="N", min=1, max=64, help="Bins for each of hue, saturation and value.")
+]
+Jobs = Annotated[
+    int | None, Option(metavar="N", min=1, help="Processes to use. [default: as many as help]")
+]
+Solvers = Annotated[
+    list[str] | None, Option("--solver", metavar="NAME", help="A CVXPY solver. Repeat for more.")
+]
 
 
 @dataclass(frozen=True)
 class FileOptions:
     label: Annotated[
-        str | None, Option(metavar=_COLUMN, help="The label, by name or position. [default: last]")
+        str | None,
+        Option(
+            metavar=_COLUMN,
+            help="The label, by name or position. [default: last, or as in training]",
+        ),
     ] = None
     drop: Annotated[list[str] | None, Option(metavar=_COLUMN, help="Leave this column out.")] = None
     missing: Annotated[
-        list[str] | None, Option(help="Another word for a missing value, beside NA and ?.")
+        list[str] | None,
+        Option(metavar="WORD", help="Another word for a missing value, beside NA and ?."),
     ] = None
     header: Annotated[
         bool | None, Option(help="Whether a row names the columns. [default: detected]")
     ] = None
     sep: Annotated[
-        str | None, Option(help="The separator: one character, tab or space. [default: detected]")
+        str | None,
+        Option(
+            metavar="CHARACTER",
+            help="The separator: one character, tab or space. [default: detected]",
+        ),
     ] = None
     decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None
-    encoding: Annotated[str | None, Option(help="The text encoding, such as cp1251.")] = None
-    sheet: Annotated[str | None, Option(help="The sheet of a workbook. [default: largest]")] = None
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The text encoding, such as cp1251.")
+    ] = None
+    sheet: Annotated[
+        str | None, Option(metavar="NAME", help="The sheet of a workbook. [default: largest]")
+    ] = None
 
 
 @dataclass(frozen=True)
@@ -58,26 +77,34 @@ class TwoClassOptions(TrainingOptions):
     classes: Annotated[
         tuple[str, str] | None, Option(metavar="A B", help="Two classes out of more; B is +1.")
     ] = None
-    sample: Annotated[int | None, Option(min=2, help="Use a random sample of these many rows.")] = (
-        None
-    )
+    sample: Annotated[int | None, Option(metavar="N", min=2, help="Use N random rows.")] = None
     seed: Seed = 0
 
 
 @dataclass(frozen=True)
 class KernelOptions:
     C: Annotated[
-        float | None, Option("-C", help="The price of slack; inf for a hard margin. [default: 1]")
+        float | None,
+        Option(
+            "-C", metavar="NUMBER", help="The price of slack; inf for a hard margin. [default: 1]"
+        ),
     ] = None
     kernel: Annotated[
         Literal["linear", "poly", "rbf", "laplacian", "chi2", "sigmoid"] | None,
         Option(help="The kernel."),
     ] = None
     gamma: Annotated[
-        str | None, Option(help="The kernel's gamma: a number, scale or auto. [default: scale]")
+        str | None,
+        Option(
+            metavar="NUMBER", help="The kernel's gamma: a number, scale or auto. [default: scale]"
+        ),
     ] = None
-    degree: Annotated[int | None, Option(min=1, max=100, help="Of poly. [default: 3]")] = None
-    coef0: Annotated[float | None, Option(help="Of poly and sigmoid. [default: 0]")] = None
+    degree: Annotated[
+        int | None, Option(metavar="N", min=1, max=100, help="Of poly. [default: 3]")
+    ] = None
+    coef0: Annotated[
+        float | None, Option(metavar="NUMBER", help="Of poly and sigmoid. [default: 0]")
+    ] = None
     indefinite: Annotated[
         Literal["raise", "clip"] | None, Option(help="Refuse an indefinite kernel, or clip it.")
     ] = None

@@ -64,7 +64,9 @@ def classes_of(labels: Vector) -> list[str]:
     spellings = pd.unique(labels)
     classes = spellings[np.unique(codes_of(spellings, spellings), return_index=True)[1]]
     values = parsed(pd.Series(classes), ".")
-    return list(np.sort(classes) if np.isnan(values).any() else classes[np.argsort(values)])
+    if np.isnan(values).any():  # the later of two is the positive class, so − goes before +
+        return sorted(classes, key=lambda name: (name not in ("-", "−"), name))
+    return list(classes[np.argsort(values)])
 
 
 def codes_of(labels: Vector, classes: Sequence[str]) -> Vector:
