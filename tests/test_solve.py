@@ -71,6 +71,37 @@ def test_solver_refusals_name_a_remedy(blobs):
         solve(problems.misclassification(*blobs), solver="SCS")
     with pytest.raises(SolveError, match=r"not installed.*CLARABEL"):
         solve(problems.dual(*blobs), solver="nonesuch")
+    with pytest.raises(SolveError, match=r"quadratic program.*Use SCS"):
+        solve(problems.dual(*blobs), solver="SCIPY")
+
+
+def bounded_linear_program(X, y):
+    beta, beta0, y_hat = cp.Variable(2, bounds=[-0.1, 0.2]), cp.Variable(), cp.Variable(len(y))
+    loss = cp.sum(cp.pos(1 - cp.multiply(y, y_hat)))
+    problem = cp.Problem(cp.Minimize(loss), [y_hat == X @ beta + beta0])
+    return problems.Primal(problem, X, y, beta, beta0)
+
+
+@pytest.mark.parametrize("other", ["HIGHS", "SCIPY"])
+def test_any_solver_is_certified_on_a_linear_program(blobs, other):
+    found = solve(bounded_linear_program(*blobs), solver=other)
+    assert found.status == "optimal"
+    assert_allclose(found.beta, 0.2)
+    assert found.objective == pytest.approx(solve(bounded_linear_program(*blobs)).objective)
+
+
+def test_an_early_stop_on_a_linear_program_is_caught(blobs):
+    loose = {"eps_abs": 0.1, "eps_rel": 0.1, "polishing": False}
+    with pytest.warns(AccuracyWarning):
+        found = solve(bounded_linear_program(*blobs), solver="OSQP", solver_options=loose)
+    assert (found.solver_status, found.status) == ("optimal", "inaccurate")
+
+
+def test_an_answer_without_multipliers_is_unverified(separable):
+    X, y = separable
+    with pytest.warns(AccuracyWarning, match="Only feasibility"):
+        found = solve(problems.misclassification(X[::10], y[::10]), solver="SCIPY")
+    assert found.status == "unverified"
 
 
 def test_the_zero_one_problem_admits_a_time_out():

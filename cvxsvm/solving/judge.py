@@ -131,7 +131,7 @@ def _general(
     if kkt is None:
         note = (
             f"Only feasibility can be checked when {run.solver} solves a problem of this kind. "
-            "Use CLARABEL, SCS, OSQP or ECOS for a certificate."
+            "Use CLARABEL, SCS or ECOS for a certificate."
         )
         return replace(solution, status="unverified", note=note)
     return solution

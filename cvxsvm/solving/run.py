@@ -3,6 +3,7 @@ them, see an interrupt, and keep the raw answer for checking.
 """
 
 import contextlib
+import functools
 import io
 import threading
 import time
@@ -35,6 +36,7 @@ class Run:
     timings: dict[str, float]
     data: dict[str, Any]  # the problem as the solver got it
     raw: Any  # the answer as the solver gave it
+    read: Callable[[], Any]  # the same, as CVXPY's interface to the solver reads it
 
 
 def run(problem: cp.Problem, solver: str, options: dict[str, Any]) -> Run:
@@ -69,7 +71,8 @@ def run(problem: cp.Problem, solver: str, options: dict[str, Any]) -> Run:
         answer = chain.invert(raw, inverse)
         if answer.status in cp.settings.SOLUTION_PRESENT:
             problem.unpack(answer)
-    return Run(solver, answer.status, answer.attr.get("num_iters"), timings, data, raw)
+    read = functools.partial(chain.solver.invert, raw, inverse[-1])
+    return Run(solver, answer.status, answer.attr.get("num_iters"), timings, data, raw, read)
 
 
 def values_of(problem: cp.Problem, solver: str, options: dict[str, Any]) -> Run:

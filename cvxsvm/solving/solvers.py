@@ -81,7 +81,8 @@ def options_for(
 
 def refusal(problem: cp.Problem, solver: str) -> UnsupportedError:
     """The error for a problem outside the solver's class, naming the solvers that can take it."""
-    kind = "mixed-integer program" if problem.is_mixed_integer() else "conic program, not a QP"
+    kind = "quadratic program" if problem.is_qp() else "conic program, not a QP"
+    kind = "mixed-integer program" if problem.is_mixed_integer() else kind
     able = [name for name in SETTINGS if name in installed() and _takes(problem, name)]
     remedy = f"Use {' or '.join(able)}." if able else "Install a solver for it."
     return UnsupportedError(f"{solver} cannot take this problem: it is a {kind}. {remedy}")
