@@ -30,7 +30,8 @@ def test_compare_on_the_bundled_data(cli):
 
 @pytest.mark.parametrize(("kernel", "dual"), [("linear", "dual"), ("rbf", "kernel_dual")])
 def test_compare_puts_every_form_on_one_scale(cli, table, kernel, dual):
-    result = cli("compare", table, "-C", 4, "--kernel", kernel, "--json", "--plot", "p.png").json
+    flags = "--time-limit", 600, "--json", "--plot", "p.png"  # a slow machine must not cut OSQP off
+    result = cli("compare", table, "-C", 4, "--kernel", kernel, *flags).json
     *rows, peer = result["rows"]
     forms = "soft_margin", "hinge", dual
     expected = [(form, solver) for form in forms for solver in ("SCS", "OSQP", "ECOS")]
