@@ -57,8 +57,8 @@ def _quadratic_form(run: Run) -> _Form | None:
         for each in program.constraints
     ):
         return None
-    *quadratic, c, _, A, b = program.apply_parameters(quad_obj=program.P is not None)
-    P, x = quadratic[0] if quadratic else None, np.ravel(*answer.primal_vars.values())
+    P, x = run.data.get("P"), np.ravel(*answer.primal_vars.values())
+    *_, c, _, A, b = program.apply_parameters(quad_obj=P is not None)
     z = np.concatenate([[], *(np.ravel(answer.dual_vars[k.id]) for k in program.constraints)])
     inequality = np.arange(len(b)) >= program.cone_dims.zero
     sign = np.where(inequality | program.formatted, 1.0, -1.0)  # formatting negates equalities
