@@ -45,9 +45,11 @@ def smoothed_fit(
 def _hessian(X: Matrix, rows: Vector, curvature: Vector, typical_C: float) -> Matrix:
     hessian = np.zeros((X.shape[1] + 1,) * 2)
     for block in np.array_split(rows, len(rows) // _BLOCK_ROWS + 1):
-        scaled = np.column_stack([dense(X[block]), np.ones(len(block))])
-        scaled *= np.sqrt(curvature[block])[:, None]
-        hessian += scaled.T @ scaled
+        scaled, root = dense(X[block]), np.sqrt(curvature[block])
+        scaled *= root[:, None]
+        hessian[:-1, :-1] += scaled.T @ scaled
+        hessian[-1] += np.append(root @ scaled, root @ root)
+    hessian[:, -1] = hessian[-1]
     # The last term keeps the step in β₀ finite when no row is on the curved part.
     extra = 1e-12 * hessian.diagonal() + np.append(np.ones(X.shape[1]), 1e-3 * typical_C)
     return hessian + np.diag(extra)
