@@ -15,17 +15,22 @@ _HOMES = {
     "SVC": ".estimators.svc",
     "FarFieldGuard": ".estimators.novelty",
     "FormulationClassifier": ".estimators.formulation",
-    "HSVHistogram": ".data.images",
-    "Model": ".data.model",
-    "load_model": ".data.model",
+    "HSVHistogram": ".tables.images",
+    "Model": ".models.model",
+    "load_model": ".models.model",
+    "c_path": ".training.path",
+    "check_dual": ".duality",
+    "derive": ".duality",
+    "exact": ".rational",
+    "explore": ".explorer",
 }
 
 if TYPE_CHECKING:
-    from .data.images import HSVHistogram
-    from .data.model import Model, load_model
     from .estimators.formulation import FormulationClassifier
     from .estimators.novelty import FarFieldGuard
     from .estimators.svc import SVC
+    from .models.model import Model, load_model
+    from .tables.images import HSVHistogram
 
 
 def __getattr__(name: str) -> Any:

@@ -4,6 +4,7 @@ In a checkout, type checkers know that folder only as `problems`, and Python onl
 `cvxsvm.problems`. This is the one place that has to say both.
 """
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
 from . import problems
@@ -16,6 +17,7 @@ else:
 Vector: TypeAlias = checks.Vector
 Matrix: TypeAlias = checks.Matrix
 KernelFunction: TypeAlias = checks.KernelFunction
+Builder: TypeAlias = Callable[..., problems.Primal | problems.Dual]
 dense = checks.dense
 
 _IN_LECTURE_ORDER = """misclassification least_squares huberized logistic max_margin min_norm
@@ -24,6 +26,7 @@ BUILDERS = {name: getattr(problems, name) for name in _IN_LECTURE_ORDER.split()}
 
 __all__ = [
     "BUILDERS",
+    "Builder",
     "KernelFunction",
     "Matrix",
     "Vector",

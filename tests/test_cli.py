@@ -140,7 +140,7 @@ def test_tuning_finds_what_a_later_fit_can_repeat(cli, table):
 
 
 def test_each_fold_is_scaled_by_its_own_rows(cli, table, monkeypatch):
-    from cvxsvm.data import fitting
+    from cvxsvm.models import fitting
 
     sizes, fit = [], fitting.fitted_encoding
     monkeypatch.setattr(

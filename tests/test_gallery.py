@@ -7,8 +7,7 @@ import pytest
 from matplotlib.figure import Figure
 from scipy import ndimage
 
-from cvxsvm import compare, gallery
-from cvxsvm.data import samples
+from cvxsvm import compare, gallery, samples
 from cvxsvm.gallery.losses import errors
 from cvxsvm.gallery.margins import clearance
 

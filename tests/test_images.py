@@ -7,8 +7,8 @@ from sklearn.metrics.pairwise import chi2_kernel
 from sklearn.pipeline import make_pipeline
 
 from cvxsvm import SVC, HSVHistogram, kernels
-from cvxsvm.data import images
 from cvxsvm.studies import pictures
+from cvxsvm.tables import images
 
 
 def filled(picture, **options):

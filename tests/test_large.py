@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose
 
 from cvxsvm import NotSeparableError, kernels, problems, solve
-from cvxsvm.large.train import train
+from cvxsvm.training.train import train
 
 KERNELS = {
     "linear": kernels.Linear(),

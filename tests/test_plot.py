@@ -10,8 +10,7 @@ from matplotlib.figure import Figure
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from cvxsvm import SVC, kernels, plot, problems, solve
-from cvxsvm.data import samples
+from cvxsvm import SVC, kernels, plot, problems, samples, solve
 from cvxsvm.plot.explorer import FORMULATIONS, KERNELS, Explorer
 
 

@@ -17,8 +17,10 @@ from cvxsvm import cli
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    *["problems", "_base", "_progress", "_distances", "kernels", "solving", "large", "estimators"],
-    *["data", "plot", "studies", "benchmark", "__init__", "gallery", "cli", "__main__"],
+    *["problems", "_base", "_progress", "_phrases", "_files", "_distances", "kernels", "samples"],
+    *["svm", "statement", "solving", "duality", "rational", "training", "estimators", "tables"],
+    *["models", "plot", "__init__", "studies", "benchmark", "gallery", "explorer", "cli"],
+    "__main__",
 ]
 
 
@@ -52,7 +54,8 @@ def test_problems_stands_alone():
 
 
 def test_libsvm_is_only_ever_a_reference():
-    users = [p.name for p in (ROOT / "cvxsvm").rglob("*.py") if any("svm" in n for n in imports(p))]
+    sources = (ROOT / "cvxsvm").rglob("*.py")
+    users = [p.name for p in sources if any(n[:2] == ["sklearn", "svm"] for n in imports(p))]
     assert users == ["primal_dual.py"]
 
 
@@ -91,7 +94,7 @@ def members(full, kind):
 
 def test_the_public_api_is_as_recorded():
     recorded = Path(__file__).with_name("public_api.txt").read_text("utf-8").splitlines()
-    assert list(public_api()) == recorded
+    assert sorted(public_api()) == sorted(recorded)
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

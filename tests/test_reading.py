@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cvxsvm.data import cells
-from cvxsvm.data.dataset import Reading
-from cvxsvm.data.files import atomically, csv_line
-from cvxsvm.data.read import read_matching, read_training
+from cvxsvm._files import atomically, csv_line
+from cvxsvm.tables import cells
+from cvxsvm.tables.dataset import Reading
+from cvxsvm.tables.read import read_matching, read_training
 
 pytestmark = pytest.mark.filterwarnings("ignore:Passed over")
 

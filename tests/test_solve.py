@@ -13,8 +13,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from cvxsvm import AccuracyWarning, SolveError, kernels, problems, solve
-from cvxsvm.solving.certificate import bounds
-from cvxsvm.solving.training import Training
+from cvxsvm.svm.certificate import bounds
+from cvxsvm.svm.data import TrainingSet
 
 
 def test_a_loose_answer_is_not_called_optimal(blobs):
@@ -27,7 +27,7 @@ def test_a_loose_answer_is_not_called_optimal(blobs):
 @pytest.mark.parametrize("seed", range(20))
 def test_the_certificate_brackets_the_optimum_from_any_point(blobs, seed):
     X, y = blobs
-    rng, data = np.random.default_rng(seed), Training(X, y, np.ones(100))
+    rng, data = np.random.default_rng(seed), TrainingSet(X, y, np.ones(100))
     best, noise = solve(problems.dual(X, y)), 10.0 ** -(seed % 5)
     point = data.point(best.alpha + noise * rng.normal(size=100), rng.normal(), best.beta + noise)
     found = bounds(data, point)

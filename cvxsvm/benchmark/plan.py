@@ -10,8 +10,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn import datasets
 
+from .. import samples
 from .._base import BUILDERS, KernelFunction, Matrix, Vector
-from ..data import samples
 from ..estimators.named_kernels import named_kernel
 
 Builder = Callable[..., Any]

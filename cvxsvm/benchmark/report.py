@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..data.files import atomically
+from .._files import atomically
 from . import charts, plan, statistics, store, tables
 from .trial import SWEPT_C
 

@@ -10,8 +10,8 @@ import pandas as pd
 import scipy.sparse as sp
 
 from .._base import BUILDERS, KernelFunction, Matrix, Vector, checks
+from .._phrases import printable
 from .._progress import tracked
-from ..data.phrases import printable
 from . import plan, report, store
 from .ladder import Ladder
 from .worker import Worker

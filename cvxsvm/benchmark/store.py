@@ -12,7 +12,7 @@ import joblib
 import pandas as pd
 
 from .. import problems
-from ..data.files import atomically, csv_line
+from .._files import atomically, csv_line
 from ..solving.run import run
 
 FORMAT, VERSION = "cvxsvm benchmark", 1

@@ -1,6 +1,6 @@
 """The command line. Each command is a file with a `command` that parses, calls and prints."""
 
-import importlib
+import importlib.util
 import sys
 from collections.abc import Sequence
 
@@ -10,7 +10,8 @@ from ..solving.errors import SolveError
 from . import terminal
 from .options import with_groups
 
-_COMMANDS = "compare", "show", "fit", "predict", "figures", "explore", "bench", "images"
+_NAMES = "show derive solve compare path fit predict figures explore bench images"
+_COMMANDS = [name for name in _NAMES.split() if importlib.util.find_spec(f".{name}", __name__)]
 
 
 def main(args: Sequence[str] | None = None) -> None:

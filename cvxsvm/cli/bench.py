@@ -1,15 +1,13 @@
-import runpy
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from .. import benchmark
-from .._base import BUILDERS
 from ..benchmark import plan, tables
 from ..estimators.named_kernels import named_kernel, parameters_of
 from . import inputs, options, terminal
+from .builders import builder_called
 from .terminal import say
 
 
@@ -58,7 +56,7 @@ def command(
         )
     C, sets, kernel = shape.pop("C", 1.0), None, None
     options.refuse_unused(shape, parameters_of(name), f"a benchmark with the {name} kernel")
-    builders = dict(map(_builder, formulation)) if formulation else None
+    builders = dict(map(builder_called, formulation)) if formulation else None
     if data is not None:
         two = inputs.two_classes(data, file)
         say(two.description, aside=json)
@@ -87,15 +85,3 @@ def command(
         say(title)
         terminal.table(list(table.columns), table.to_numpy(), left=len(table.columns))
     say(f"The report is {out / 'report.md'}, and every run is in {out / 'results.csv'}.")
-
-
-def _builder(name: str) -> tuple[str, Callable[..., Any]]:
-    path, _, function = name.rpartition(":")
-    if not path:
-        return (key := options.formulation_called(name)), BUILDERS[key]
-    try:
-        return function, runpy.run_path(path)[function]
-    except Exception as error:  # it is the user's code, and can raise anything
-        raise ValueError(
-            f"{path} gave no function {function} ({error!r}). Name one as FILE.py:FUNCTION."
-        ) from error

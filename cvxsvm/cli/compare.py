@@ -6,7 +6,7 @@ import numpy as np
 from typer import Argument, Option
 
 from .. import plot as draw
-from ..data.phrases import counted, shortened
+from .._phrases import counted, shortened
 from ..estimators.named_kernels import named_kernel, parameters_of
 from ..plot.saving import picture
 from ..plot.style import name_axes

@@ -5,7 +5,7 @@ from typing import Annotated
 from matplotlib import pyplot
 from typer import Argument
 
-from ..data import samples
+from .. import samples
 from ..plot.explorer import Explorer
 from ..plot.plane import Plane
 from . import inputs, options, terminal

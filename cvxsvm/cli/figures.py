@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from .. import gallery
+from .._phrases import counted, listed
 from .._progress import tracked
-from ..data.phrases import counted, listed
 from . import terminal
 
 

@@ -9,17 +9,17 @@ import numpy as np
 from typer import Argument, Option
 
 from .. import plot as draw
-from ..data.dataset import Dataset, classes_of, codes_of
-from ..data.encoding import fitted_encoding
-from ..data.fitting import Method, fit_model, tune_method
-from ..data.model import Model, save_model
-from ..data.phrases import counted, listed
-from ..data.read import read_training
+from .._phrases import counted, listed
 from ..estimators.base import Classifier
 from ..estimators.tuning import Tuning
+from ..models.fitting import Method, fit_model, tune_method
+from ..models.model import Model, save_model
 from ..plot.saving import picture
 from ..plot.style import name_axes
 from ..solving.solvers import installed_name
+from ..tables.dataset import Dataset, classes_of, codes_of
+from ..tables.encoding import fitted_encoding
+from ..tables.read import read_training
 from . import inputs, options, terminal
 from .terminal import say
 

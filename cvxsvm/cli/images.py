@@ -4,14 +4,14 @@ from typing import Annotated
 import numpy as np
 from typer import Argument
 
-from ..data.dataset import Reading, classes_of, codes_of
-from ..data.images import is_picture, visible_files
-from ..data.phrases import listed
-from ..data.predictions import confusion
-from ..data.read import read_training
+from .._phrases import listed
+from ..models.predictions import confusion
 from ..plot import tallies
 from ..plot.saving import picture
 from ..studies.pictures import MAX_PICTURES, NAMES, Result, split, study
+from ..tables.dataset import Reading, classes_of, codes_of
+from ..tables.images import is_picture, visible_files
+from ..tables.read import read_training
 from . import inputs, options, terminal
 from .terminal import number, say
 

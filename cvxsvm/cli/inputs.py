@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from .. import samples
 from .._base import Matrix, Vector
-from ..data import samples
-from ..data.dataset import Dataset, Reading, classes_of, codes_of
-from ..data.encoding import fitted_encoding
-from ..data.phrases import counted, listed
-from ..data.read import read_training
+from .._phrases import counted, listed
 from ..estimators.tuning import stratified_sample
 from ..solving.diagnosis import scaling_trouble
+from ..tables.dataset import Dataset, Reading, classes_of, codes_of
+from ..tables.encoding import fitted_encoding
+from ..tables.read import read_training
 from . import terminal
 from .options import FileOptions, TwoClassOptions
 

@@ -6,13 +6,14 @@ import inspect
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import BadParameter, Option
 
 from .._base import BUILDERS
-from ..data.phrases import listed
+from .._phrases import listed
 
 _COLUMN = "COLUMN"
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
@@ -27,6 +28,14 @@ Jobs = Annotated[
 Solvers = Annotated[
     list[str] | None, Option("--solver", metavar="NAME", help="A CVXPY solver. Repeat for more.")
 ]
+
+
+def number(text: str) -> float:
+    """The parser of every option that takes a real number: 0.5, 5e-1, 1/2 or inf."""
+    try:
+        return float(Fraction(text) if "/" in str(text) else text)
+    except (ValueError, ArithmeticError):
+        raise BadParameter(f"'{text}' is not a number such as 0.5, 1/2 or inf.") from None
 
 
 @dataclass(frozen=True)
@@ -86,7 +95,10 @@ class KernelOptions:
     C: Annotated[
         float | None,
         Option(
-            "-C", metavar="NUMBER", help="The price of slack; inf for a hard margin. [default: 1]"
+            "-C",
+            metavar="NUMBER",
+            parser=number,
+            help="The price of slack; inf for a hard margin. [default: 1]",
         ),
     ] = None
     kernel: Annotated[
@@ -103,7 +115,8 @@ class KernelOptions:
         int | None, Option(metavar="N", min=1, max=100, help="Of poly. [default: 3]")
     ] = None
     coef0: Annotated[
-        float | None, Option(metavar="NUMBER", help="Of poly and sigmoid. [default: 0]")
+        float | None,
+        Option(metavar="NUMBER", parser=number, help="Of poly and sigmoid. [default: 0]"),
     ] = None
     indefinite: Annotated[
         Literal["raise", "clip"] | None, Option(help="Refuse an indefinite kernel, or clip it.")
@@ -116,8 +129,8 @@ class KernelOptions:
             raise ValueError(f"-C must be above 0 (inf for a hard margin), not {self.C:g}.")
         if self.gamma not in (None, "scale", "auto"):
             try:
-                given["gamma"] = float(given["gamma"])
-            except ValueError:
+                given["gamma"] = number(given["gamma"])
+            except BadParameter:
                 raise ValueError("--gamma must be a number above 0, scale or auto.") from None
         return given
 

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..data.files import atomically, csv_line
-from ..data.model import load_model
-from ..data.phrases import counted, listed, shortened
-from ..data.predictions import Predictions, predictions_for
-from ..data.read import read_matching
+from .._files import atomically, csv_line
+from .._phrases import counted, listed, shortened
+from ..models.model import load_model
+from ..models.predictions import Predictions, predictions_for
+from ..tables.read import read_matching
 from . import inputs, options, terminal
 from .terminal import say
 

@@ -16,8 +16,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from .._phrases import printable
 from .._progress import logger
-from ..data.phrases import printable
 
 # The library's remedies, as the command line spells them.
 _FLAGS = {

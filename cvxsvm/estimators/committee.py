@@ -6,8 +6,8 @@ import numpy as np
 
 from .._base import KernelFunction, Matrix, Vector
 from ..kernels import _Radial
-from ..solving.expansion import expansion
 from ..solving.solution import Solution
+from ..svm.expansion import expansion
 from . import multiclass
 
 

@@ -10,8 +10,8 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import _check_sample_weight
 
 from .._base import KernelFunction, Matrix, Vector, checks, dense
-from ..large.train import train
 from ..solving.solution import Solution
+from ..training.train import train
 from . import multiclass
 from .base import Classifier
 from .committee import shared_terms

@@ -6,8 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from sklearn.model_selection import GridSearchCV
 
-from .. import SVC, plot, problems, solve
-from ..data import samples
+from .. import SVC, plot, problems, samples, solve
 from ..kernels import Gaussian
 from .registry import figure
 

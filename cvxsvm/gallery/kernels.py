@@ -6,8 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from sklearn.datasets import load_sample_image
 
-from .. import SVC, HSVHistogram, plot, problems, solve
-from ..data import samples
+from .. import SVC, HSVHistogram, plot, problems, samples, solve
 from ..kernels import Gaussian
 from .registry import figure
 

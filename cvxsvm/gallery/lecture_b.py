@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from .. import SVC, FarFieldGuard, kernels, plot, problems, solve
-from ..data import samples
+from .. import SVC, FarFieldGuard, kernels, plot, problems, samples, solve
 from ..kernels import Gaussian
 from .kernels import CLASS_COLORS
 from .losses import POINTER, errors, ring_errors

@@ -6,8 +6,7 @@ import cvxpy as cp
 import numpy as np
 from matplotlib.axes import Axes
 
-from .. import Solution, plot, solve
-from ..data import samples
+from .. import Solution, plot, samples, solve
 from ..problems import huberized, least_squares, logistic, misclassification
 from .registry import figure
 

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from .. import Solution, plot, problems, solve
-from ..data import samples
+from .. import Solution, plot, problems, samples, solve
 from .losses import POINTER, with_errors
 from .registry import figure
 

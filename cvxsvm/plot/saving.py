@@ -8,7 +8,7 @@ from typing import Any
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from ..data.files import atomically
+from .._files import atomically
 from .style import share_legend
 
 SLIDE: dict[str, Any] = {

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
-from ..data.phrases import printable, shortened
+from .._phrases import printable, shortened
 
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
 SKY, RED, YELLOW, GREY, INK = "#56B4E9", "#D55E00", "#F0E442", "#777777", "#1A1A1A"

@@ -5,9 +5,9 @@ import scipy.sparse as sp
 
 from .._base import Matrix, Vector, auxiliary, gram
 from .._distances import squared_norms
+from ..svm.data import TrainingSet
 from .errors import NotSeparableError
 from .run import run
-from .training import Training
 
 
 def separability(X: Matrix, y: Vector, *, strict: bool = True) -> bool | None:
@@ -22,7 +22,7 @@ def separability(X: Matrix, y: Vector, *, strict: bool = True) -> bool | None:
     return {"optimal": True, "infeasible": False}.get(result.status)
 
 
-def require_separable(data: Training, among: Vector = slice(None)) -> None:
+def require_separable(data: TrainingSet, among: Vector = slice(None)) -> None:
     """Raise unless the rows with C = ∞ can be separated."""
     rows = np.arange(len(data.y))[among]
     rows = rows[np.isinf(data.C[rows])]
@@ -51,7 +51,7 @@ def scaling_trouble(X: Matrix) -> str | None:
     return None
 
 
-def likely_cause(data: Training, solver_status: str, polish: bool) -> str:
+def likely_cause(data: TrainingSet, solver_status: str, polish: bool) -> str:
     if solver_status == "user_limit":
         return "The solver stopped at its time or iteration limit. Raise it, or use another solver."
     if trouble := scaling_trouble(data.X):

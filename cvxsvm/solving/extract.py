@@ -9,8 +9,8 @@ from .. import problems
 from .._base import Vector, checks, gram
 from ..kernels import Linear
 from ..problems import Dual, Primal
+from ..svm.data import Point, TrainingSet
 from .errors import SolveError
-from .training import Point, Training
 
 Formulation: TypeAlias = Primal | Dual
 
@@ -86,16 +86,18 @@ def _of_dual(dual: Dual) -> Answer:
     return Answer(dual.X.T @ (alpha * dual.y) if linear else None, beta0, alpha, C)
 
 
-def training_of(formulation: Formulation, C: Vector) -> Training:
+def training_of(formulation: Formulation, C: Vector) -> TrainingSet:
     if isinstance(formulation, Primal) or formulation.kernel is None:
-        return Training(formulation.X, formulation.y, C)
+        return TrainingSet(formulation.X, formulation.y, C)
     K = formulation.gram
     if K is None:
         K, _ = gram.gram_matrix(formulation.X, formulation.kernel)
-    return Training(formulation.X, formulation.y, C, formulation.kernel, K, formulation.projector)
+    return TrainingSet(
+        formulation.X, formulation.y, C, formulation.kernel, K, formulation.projector
+    )
 
 
-def point_of(data: Training, answer: Answer) -> Point:
+def point_of(data: TrainingSet, answer: Answer) -> Point:
     point = data.point(answer.alpha, 0.0, answer.beta)
     if answer.beta0 is None:  # the slide's rule, weighted towards the clearly free α
         weights = point.alpha * np.maximum(1 - point.alpha / np.maximum(data.C, 1e-300), 1e-12)

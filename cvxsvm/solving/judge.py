@@ -7,21 +7,14 @@ import numpy as np
 from .. import problems
 from .._base import big_m
 from ..problems import Dual
-from . import certificate, diagnosis, polish, residuals
+from ..svm import active_set, certificate
+from ..svm.data import Point, TrainingSet
+from . import diagnosis, residuals
 from .errors import SolveError
-from .extract import (
-    Answer,
-    Formulation,
-    builder_of,
-    is_unedited,
-    option,
-    point_of,
-    training_of,
-)
+from .extract import Answer, Formulation, builder_of, is_unedited, option, point_of, training_of
 from .run import Run
 from .smooth import SmoothLoss
 from .solution import Solution, certified, snapshot
-from .training import Point, Training
 
 _SMOOTH = problems.least_squares, problems.huberized, problems.logistic
 
@@ -43,8 +36,8 @@ def judged(
     return _svm(formulation, data, point, refine)
 
 
-def _svm(formulation: Formulation, data: Training, point: Point, refine: bool) -> Solution:
-    solution = certified(data, polish.polished(data, point) if refine else point)
+def _svm(formulation: Formulation, data: TrainingSet, point: Point, refine: bool) -> Solution:
+    solution = certified(data, active_set.polished(data, point) if refine else point)
     assert solution._bounds is not None
     value, builder = solution._bounds.primal, builder_of(formulation)
     if isinstance(formulation, Dual):
@@ -58,11 +51,11 @@ def _svm(formulation: Formulation, data: Training, point: Point, refine: bool) -
     return replace(solution, objective=value)
 
 
-def _nu(nu: float, data: Training, point: Point, refine: bool) -> Solution:
+def _nu(nu: float, data: TrainingSet, point: Point, refine: bool) -> Solution:
     """The ν-SVM is the soft margin at the C where Σ αᵢ = νNC."""
     N = len(data.y)
 
-    def recorded(data: Training, point: Point) -> Solution:
+    def recorded(data: TrainingSet, point: Point) -> Solution:
         C = data.C[0]
         solution = certified(data, point, total=nu * N * C)
         assert solution._bounds is not None
@@ -71,9 +64,9 @@ def _nu(nu: float, data: Training, point: Point, refine: bool) -> Solution:
         gap = abs(solution._bounds.primal - solution._bounds.dual) / size if size else np.inf
         return replace(solution, objective=-size / (N * C) ** 2, gap=gap)
 
-    def polished_at(C: float) -> tuple[Training, Point]:
-        other = Training(data.X, data.y, np.full(N, C), data.kernel, data.gram)
-        return other, polish.polished(other, other.point(point.alpha * C / data.C[0], point.b))
+    def polished_at(C: float) -> tuple[TrainingSet, Point]:
+        other = TrainingSet(data.X, data.y, np.full(N, C), data.kernel, data.gram)
+        return other, active_set.polished(other, other.point(point.alpha * C / data.C[0], point.b))
 
     solutions = [recorded(data, point)]
     if refine:  # Σ αᵢ is piecewise linear in C, so two exact solves give the right C
@@ -84,11 +77,11 @@ def _nu(nu: float, data: Training, point: Point, refine: bool) -> Solution:
         solutions.insert(0, recorded(*first))
         if abs(surplus) < abs(slope) * C / 2:
             solutions.insert(0, recorded(*polished_at(C - surplus / slope)))
-    return min(solutions, key=lambda solution: max(solution.error, polish.EXACT))
+    return min(solutions, key=lambda solution: max(solution.error, active_set.EXACT))
 
 
 def _smooth(
-    formulation: Formulation, solved: Formulation, data: Training, point: Point, refine: bool
+    formulation: Formulation, solved: Formulation, data: TrainingSet, point: Point, refine: bool
 ) -> Solution:
     loss = SmoothLoss(formulation.name, option(formulation, "lam"), option(formulation, "M"))
     endless = (
@@ -122,7 +115,7 @@ def _smooth(
 
 
 def _general(
-    formulation: Formulation, solved: Formulation, data: Training, point: Point, run: Run
+    formulation: Formulation, solved: Formulation, data: TrainingSet, point: Point, run: Run
 ) -> Solution:
     kkt = residuals.conic_residuals(run)
     solution = _uncertified(
@@ -138,7 +131,7 @@ def _general(
 
 
 def _uncertified(
-    data: Training, point: Point, solved: Formulation, kkt: dict[str, float]
+    data: TrainingSet, point: Point, solved: Formulation, kkt: dict[str, float]
 ) -> Solution:
     excess = data.y * point.f - 1
     if builder_of(solved) in (*_SMOOTH, problems.misclassification):
@@ -154,7 +147,7 @@ def _uncertified(
 
 
 def _mixed_integer(
-    formulation: Formulation, solved: Formulation, data: Training, point: Point, run: Run
+    formulation: Formulation, solved: Formulation, data: TrainingSet, point: Point, run: Run
 ) -> Solution:
     info = run.raw["info"]
     if info.primal_solution_status != 2:  # HiGHS's code for "feasible"

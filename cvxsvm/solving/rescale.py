@@ -7,8 +7,8 @@ import numpy as np
 
 from .._base import Matrix, Vector
 from .._distances import squared_norms
+from ..svm.data import TrainingSet
 from .extract import Answer, Formulation, answer_in, builder_of, cost, training_of
-from .training import Training
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def rescalings(original: Formulation) -> Iterator[Rescaled]:
         yield _rescaled(original, data, C**-0.5)
 
 
-def _rescaled(original: Formulation, data: Training, radius: float) -> Rescaled:
+def _rescaled(original: Formulation, data: TrainingSet, radius: float) -> Rescaled:
     assert original._recipe is not None
     options = dict(original._recipe.options)
     if "C" in options:

@@ -7,7 +7,7 @@ import scipy.sparse as sp
 from scipy.special import expit
 
 from .._base import Vector, dense
-from .training import Point, Training
+from ..svm.data import Point, TrainingSet
 
 _MAX_NEWTON_FEATURES = 2_000
 
@@ -29,17 +29,17 @@ class SmoothLoss:
             return -2 * np.clip(shortfall, 0, self.M), 2.0 * (shortfall > 0) * (shortfall < self.M)
         return -expit(-margins), expit(margins) * expit(-margins)
 
-    def gradient(self, data: Training, point: Point) -> Vector:
+    def gradient(self, data: TrainingSet, point: Point) -> Vector:
         """With respect to (β, b)."""
         assert point.beta is not None
         pull = data.y * self.derivatives(data.y * point.f)[0]
         return np.append(data.features.T @ pull + self.lam * point.beta, pull.sum())
 
-    def gradient_size(self, data: Training, point: Point) -> float:
+    def gradient_size(self, data: TrainingSet, point: Point) -> float:
         """The largest component of the gradient, each in the units of its own feature."""
         return float(np.abs(self.gradient(data, point) / _column_sizes(data)).max())
 
-    def polished(self, data: Training, point: Point) -> Point:
+    def polished(self, data: TrainingSet, point: Point) -> Point:
         """Take Newton steps for as long as they shrink the gradient."""
         if data.X.shape[1] > _MAX_NEWTON_FEATURES:
             return point
@@ -59,7 +59,7 @@ class SmoothLoss:
         return point
 
 
-def _column_sizes(data: Training) -> Vector:
+def _column_sizes(data: TrainingSet) -> Vector:
     sizes = abs(data.features).sum(axis=0)
     constant = sizes <= 1e-12 * len(data.y) * np.abs(data.centre)
     return np.append(np.where(constant, len(data.y), sizes), len(data.y))

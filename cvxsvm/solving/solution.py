@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from .._base import KernelFunction, Matrix, Vector, checks
-from . import certificate
-from .expansion import expansion
-from .training import Point, Training
+from ..svm import certificate
+from ..svm.data import Point, TrainingSet
+from ..svm.expansion import expansion
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,9 @@ class Solution:
         return "\n  ".join([*lines, self.note] if self.note else lines)
 
 
-def snapshot(data: Training, point: Point, free: Vector, bounded: Vector, **rest: Any) -> Solution:
+def snapshot(
+    data: TrainingSet, point: Point, free: Vector, bounded: Vector, **rest: Any
+) -> Solution:
     """Record a classifier, given masks of its support vectors and what its certificate found."""
     support, beta0 = np.flatnonzero(free | bounded), data.beta0(point)
     alpha = None if point.alpha is None else np.maximum(point.alpha, 0)
@@ -140,7 +142,7 @@ def snapshot(data: Training, point: Point, free: Vector, bounded: Vector, **rest
     )
 
 
-def certified(data: Training, point: Point, total: float | None = None) -> Solution:
+def certified(data: TrainingSet, point: Point, total: float | None = None) -> Solution:
     """Record an SVM with its certificate. The objective is the soft margin's."""
     bounds = certificate.bounds(data, point, total)
     free, bounded = certificate.partition(data, point)

@@ -13,15 +13,7 @@ from .._base import checks
 from ..problems import Dual, Primal
 from . import diagnosis, solvers
 from .errors import AccuracyWarning, SolveError, UnsupportedError
-from .extract import (
-    Formulation,
-    answer_in,
-    builder_of,
-    cost,
-    is_unedited,
-    option,
-    training_of,
-)
+from .extract import Formulation, answer_in, builder_of, cost, is_unedited, option, training_of
 from .judge import judged
 from .rescale import Rescaled, rescalings
 from .run import values_of

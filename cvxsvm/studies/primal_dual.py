@@ -20,7 +20,7 @@ from ..solving.compare import compare, relative_distance
 from ..solving.errors import SolveError
 from ..solving.solution import Solution, certified
 from ..solving.solve import solve, solve_silently
-from ..solving.training import Training
+from ..svm.data import TrainingSet
 
 MAX_LINEAR_ROWS = 50_000
 MAX_KERNEL_ROWS = 2_000  # the primal has a dense N × N factor of the Gram matrix for its features
@@ -64,12 +64,15 @@ class Study:
         if np.isinf(C):  # λ = 0 is the hard margin only as a limit
             del self.builders["hinge"]
         if linear:
-            self.H, self.data = X, Training(X, y, np.full(len(y), C))
+            self.H, self.data = X, TrainingSet(X, y, np.full(len(y), C))
             self.builders["dual"] = lambda: problems.dual(X, y, C=C)
             self.optimum = solve(self.builders["soft_margin"]())
         else:
             K, _ = gram.gram_matrix(X, kernel, indefinite)
-            self.H, self.data = gram.gram_factor(K), Training(X, y, np.full(len(y), C), kernel, K)
+            self.H, self.data = (
+                gram.gram_factor(K),
+                TrainingSet(X, y, np.full(len(y), C), kernel, K),
+            )
             self.builders["kernel_dual"] = lambda: problems.kernel_dual(
                 X, y, kernel, C=C, indefinite=indefinite
             )

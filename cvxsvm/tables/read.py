@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
+from .._phrases import counted, listed
 from . import cells, images, libsvm, tables
 from .dataset import Dataset, Reading, Schema, classes_of
 from .numbers import parsed
-from .phrases import counted, listed
 
 MAX_CLASSES = 200
 

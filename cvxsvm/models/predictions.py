@@ -8,7 +8,7 @@ import numpy as np
 
 from .._base import Matrix, Vector
 from ..estimators.novelty import Shift
-from .dataset import Dataset, classes_of, codes_of
+from ..tables.dataset import Dataset, classes_of, codes_of
 from .model import Model
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn import datasets
 
-from .._base import Matrix, Vector
+from ._base import Matrix, Vector
 
 Sample = tuple[Matrix, Vector]
 

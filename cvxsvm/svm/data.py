@@ -21,7 +21,7 @@ class Point:
     f: Vector  # on the training rows
 
 
-class Training:
+class TrainingSet:
     """Rows X, labels y, a C for each row, and a kernel (None for the linear one)."""
 
     def __init__(

@@ -15,10 +15,10 @@ from PIL import Image
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from .._base import Matrix, Vector
+from .._phrases import counted, listed
 from .._progress import tracked
 from .cells import tidy
 from .dataset import Dataset, Schema
-from .phrases import counted, listed
 
 MAX_PIXELS = 80_000_000
 _STRIP_PIXELS = 2**20  # converted at once, so that a worker holds little beyond its picture

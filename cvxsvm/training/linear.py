@@ -14,14 +14,14 @@ from .._base import Matrix, Vector
 from .._distances import squared_norms
 from .._progress import report
 from ..solving.solve import solve_silently
-from ..solving.training import Point, Training
+from ..svm.data import Point, TrainingSet
 from .smoothed import smoothed_fit
 
 _MAX_ROUNDS = 30
 _SAMPLE = 1_000  # rows to each feature that are enough to find β roughly
 
 
-def improving_points(data: Training, solver: str | None) -> Iterator[tuple[Point, str]]:
+def improving_points(data: TrainingSet, solver: str | None) -> Iterator[tuple[Point, str]]:
     y, used = data.y, data.C > 0
     size = squared_norms(data.features).mean() or 1.0
     weight = np.minimum(data.C, 1e6 / size) if np.isinf(data.C).any() else data.C
@@ -55,7 +55,7 @@ def improving_points(data: Training, solver: str | None) -> Iterator[tuple[Point
             kept[_smallest(np.where(kept, np.inf, distance), count // 2)] = True
 
 
-def _guessed_margins(data: Training, weight: Vector, widths: list[float]) -> Vector:
+def _guessed_margins(data: TrainingSet, weight: Vector, widths: list[float]) -> Vector:
     """With very many rows, wide corners need only a sample, and narrow ones only the nearest."""
     X, y = data.features, data.y
     count = max(_SAMPLE * X.shape[1], len(y) // 10)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from .._base import Vector
-from ..solving.training import Training
+from ..svm.data import TrainingSet
 
 
-class Incremental(Training):
+class Incremental(TrainingSet):
     _weights: Vector = 0.0
     _sums: Vector = 0.0
     _travelled = 0.0

@@ -13,15 +13,15 @@ import pandas as pd
 import scipy.sparse as sp
 
 from .._base import Matrix, Vector, checks
+from .._files import atomically
 from ..estimators.committee import Committee
 from ..estimators.named_kernels import KERNELS
 from ..estimators.novelty import Density, FarFieldGuard
-from .cells import tidy
-from .dataset import Schema
-from .encoding import Encoding
-from .files import atomically
-from .numbers import parsed
-from .tables import by_name
+from ..tables.cells import tidy
+from ..tables.dataset import Schema
+from ..tables.encoding import Encoding
+from ..tables.numbers import parsed
+from ..tables.tables import by_name
 
 FORMAT, VERSION = "cvxsvm model", 1
 MAX_BYTES = 4_000_000_000

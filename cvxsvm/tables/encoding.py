@@ -8,8 +8,8 @@ import pandas as pd
 import scipy.sparse as sp
 
 from .._base import Matrix, Vector, dense
+from .._phrases import listed
 from .dataset import Dataset, codes_of
-from .phrases import listed
 
 MAX_DENSE_CELLS = 250_000_000
 _ALWAYS_DENSE = 100  # features

@@ -13,8 +13,8 @@ from ..kernels import Linear
 from ..solving import diagnosis, solvers
 from ..solving.solution import Solution, certified
 from ..solving.solve import ACCEPT, AIM, not_certified, solve_silently
-from ..solving.threads import borrowed_from_blas
-from ..solving.training import Training
+from ..svm.data import TrainingSet
+from ..svm.threads import borrowed_from_blas
 from . import kernel as kernel_route
 from . import linear as linear_route
 from .incremental import Incremental
@@ -45,7 +45,7 @@ def train(
         return solve_silently(literal, solver, tol)
 
     started = time.perf_counter()
-    data = Training(X, y, C) if narrow else _kernel_training(X, y, C, kernel, indefinite)
+    data = TrainingSet(X, y, C) if narrow else _kernel_training(X, y, C, kernel, indefinite)
     best, route = None, linear_route if narrow else kernel_route
     for point, name in route.improving_points(data, solver and solvers.installed_name(solver)):
         found = replace(certified(data, point), solver=name)
@@ -64,10 +64,10 @@ def train(
 
 def _kernel_training(
     X: Matrix, y: Vector, C: Vector, kernel: KernelFunction, indefinite: str
-) -> Training:
+) -> TrainingSet:
     if not getattr(kernel, "positive_semidefinite", False):
         if len(y) <= gram.MAX_DENSE_ROWS or indefinite == "clip":
-            return Training(X, y, C, kernel, *gram.gram_matrix(X, kernel, indefinite))
+            return TrainingSet(X, y, C, kernel, *gram.gram_matrix(X, kernel, indefinite))
         gram.gram_matrix(X[:: len(y) // 2000], kernel)  # too big to check whole
     if sp.issparse(X) and not isinstance(kernel, Linear) and X.nnz > 0.03 * np.prod(X.shape):
         X = dense(X)  # at this density BLAS is many times faster

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._base import Vector
 from .._distances import squared_norms
-from .training import Point, Training
+from .data import Point, TrainingSet
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Bounds:
         return width / max(abs(self.primal), abs(self.dual), 1e-300) if width < np.inf else np.inf
 
 
-def bounds(data: Training, point: Point, total: float | None = None) -> Bounds:
+def bounds(data: TrainingSet, point: Point, total: float | None = None) -> Bounds:
     """Bound the optimum. `total` is the Σ αᵢ that the ν dual prescribes."""
     alpha = feasible(data, point.alpha, total)
     unchanged = alpha is point.alpha and point.beta is None
@@ -35,7 +35,7 @@ def bounds(data: Training, point: Point, total: float | None = None) -> Bounds:
     return Bounds(float(alpha.sum()) - data.squared_norm(lower) / 2, primal_value(data, point))
 
 
-def primal_value(data: Training, point: Point) -> float:
+def primal_value(data: TrainingSet, point: Point) -> float:
     margins, hard = data.y * point.f, np.isinf(data.C)
     # Rows with C = ∞ allow no slack: stretch the classifier until it clears them.
     worst = margins[hard].min(initial=1.0)
@@ -45,7 +45,7 @@ def primal_value(data: Training, point: Point) -> float:
     return float(data.squared_norm(point) / worst / worst / 2 + data.C[~hard] @ slack)
 
 
-def feasible(data: Training, alpha: Vector, total: float | None = None) -> Vector:
+def feasible(data: TrainingSet, alpha: Vector, total: float | None = None) -> Vector:
     """Move α into the box 0 ≤ α ≤ C, then give both classes the same sum."""
     moved = np.clip(alpha, 0, data.C)
     classes = data.y > 0, data.y < 0
@@ -61,7 +61,7 @@ def feasible(data: Training, alpha: Vector, total: float | None = None) -> Vecto
     return moved
 
 
-def kkt_residuals(data: Training, point: Point) -> dict[str, float]:
+def kkt_residuals(data: TrainingSet, point: Point) -> dict[str, float]:
     """The relative size of the defect in each KKT condition of lecture A.
 
     ξ = [1 − yf]⁺ and μ = C − α are taken from their definitions, so those conditions hold exactly.
@@ -84,12 +84,12 @@ def kkt_residuals(data: Training, point: Point) -> dict[str, float]:
     }
 
 
-def alpha_scale(data: Training, alpha: Vector) -> Vector:
+def alpha_scale(data: TrainingSet, alpha: Vector) -> Vector:
     """What each αᵢ is large or small against: Cᵢ, or the largest α if that is less."""
     return np.minimum(data.C, max(alpha.max(), 1e-300))
 
 
-def partition(data: Training, point: Point) -> tuple[Vector, Vector]:
+def partition(data: TrainingSet, point: Point) -> tuple[Vector, Vector]:
     """Masks of the free (0 < α < C) and the bounded (α = C) support vectors.
 
     No fixed cut-off on α suits every solver. At the optimum, either α is at a bound or
@@ -102,7 +102,7 @@ def partition(data: Training, point: Point) -> tuple[Vector, Vector]:
     return support & ~bounded, bounded
 
 
-def intercept_range(data: Training, point: Point, bounded: Vector) -> tuple[float, float]:
+def intercept_range(data: TrainingSet, point: Point, bounded: Vector) -> tuple[float, float]:
     """The optimal values of b when no support vector is free to pin it."""
     on_margin = data.y - (point.f - point.b)  # the b that puts each row on its margin
     from_below = (data.y > 0) != bounded

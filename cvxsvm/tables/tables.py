@@ -8,10 +8,10 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
+from .._phrases import counted, listed, shortened
 from . import numbers
 from .dataset import Dataset, Reading, Schema
 from .header import with_names
-from .phrases import counted, listed, shortened
 
 MAX_CATEGORIES = 1_000
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|index|row[ _.]?names?)|unnamed: 0)|.*[a-z]I[dD]")

@@ -13,15 +13,15 @@ from scipy.linalg import cho_factor, cho_solve
 
 from .._base import Matrix, Vector, dense
 from .certificate import alpha_scale, bounds, intercept_range, partition
+from .data import Point, TrainingSet
 from .threads import lent_to_blas
-from .training import Point, Training
 
 EXACT = 1e-12  # a gap that leaves nothing to improve
 MAX_FREE = 9_000  # rows in the one dense system that is factored
 _NOISE = 1e-10  # relative size of an α, or a margin violation, that is only rounding
 
 
-def polished(data: Training, start: Point) -> Point:
+def polished(data: TrainingSet, start: Point) -> Point:
     best, least = start, max(bounds(data, start).gap, EXACT)
     for steps in (_bold_steps, _cautious_steps):
         last = None
@@ -35,7 +35,7 @@ def polished(data: Training, start: Point) -> Point:
     return best
 
 
-def _bold_steps(data: Training, point: Point) -> Iterator[Point]:
+def _bold_steps(data: TrainingSet, point: Point) -> Iterator[Point]:
     """Reassign every misplaced row at once. Fast, but it can wander if the start is poor."""
     alpha, free = _assigned(data, point)
     for _ in range(12):
@@ -47,14 +47,14 @@ def _bold_steps(data: Training, point: Point) -> Iterator[Point]:
         free = wanted
 
 
-def reassigned(data: Training, point: Point, free: Vector) -> tuple[Vector, Vector]:
+def reassigned(data: TrainingSet, point: Point, free: Vector) -> tuple[Vector, Vector]:
     """Fix the free α that left the box, and free the fixed ones that violate KKT."""
     alpha = snapped(data, point.alpha, alpha_scale(data, point.alpha))
     inside = (alpha > 0) & (alpha < data.C)
     return alpha, inside | (~free & (_violations(data, point) > _NOISE))
 
 
-def _cautious_steps(data: Training, point: Point) -> Iterator[Point]:
+def _cautious_steps(data: TrainingSet, point: Point) -> Iterator[Point]:
     """Reassign one row at a time and never leave the box, so that every step is an ascent."""
     alpha, free = _assigned(data, point)
     cheap = free.sum() < 600 and (data.kernel is None or data.gram is not None)
@@ -75,13 +75,15 @@ def _cautious_steps(data: Training, point: Point) -> Iterator[Point]:
         alpha, free[violation.argmax()] = inside, True
 
 
-def _violations(data: Training, point: Point) -> Vector:
+def _violations(data: TrainingSet, point: Point) -> Vector:
     """How far each row is from the margin, if it is on a side that its α forbids."""
     excess = data.y * point.f - 1
     return np.maximum(excess * (point.alpha > 0), -excess * (point.alpha < data.C))
 
 
-def on_margin(data: Training, alpha: Vector, b: float, free: Vector, damping: float = 0.0) -> Point:
+def on_margin(
+    data: TrainingSet, alpha: Vector, b: float, free: Vector, damping: float = 0.0
+) -> Point:
     """Change the free α and b so that f(xᵢ) = yᵢ on the free rows, and Σ αᵢyᵢ = 0.
 
     With damping, α is held back by a spring and goes only part of the way.
@@ -139,25 +141,25 @@ def _factor(K: Matrix, X: Matrix | None, constant: float, ridge: float) -> Matri
         return cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)[0]
 
 
-def _assigned(data: Training, point: Point) -> tuple[Vector, Vector]:
+def _assigned(data: TrainingSet, point: Point) -> tuple[Vector, Vector]:
     free, bounded = partition(data, point)
     alpha = np.where(bounded, data.C, np.where(free, point.alpha, 0))
     return alpha, free
 
 
-def snapped(data: Training, alpha: Vector, scale: Vector) -> Vector:
+def snapped(data: TrainingSet, alpha: Vector, scale: Vector) -> Vector:
     alpha = np.where(alpha < _NOISE * scale, 0, alpha)
     return np.where(data.C - alpha < _NOISE * scale, data.C, alpha)
 
 
-def _centred(data: Training, point: Point) -> Point:
+def _centred(data: TrainingSet, point: Point) -> Point:
     """With no free support vector, b is an interval: take its midpoint."""
     low, high = intercept_range(data, point, point.alpha > 0)
     b = (low + high) / 2 if np.isfinite([low, high]).all() else point.b
     return Point(point.alpha, point.beta, b, point.f - point.b + b)
 
 
-def _finished(data: Training, point: Point) -> Point:
+def _finished(data: TrainingSet, point: Point) -> Point:
     alpha = snapped(data, point.alpha, alpha_scale(data, point.alpha))
     if not np.array_equal(alpha, point.alpha):
         point = data.point(alpha, point.b, point.beta)

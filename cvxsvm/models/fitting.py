@@ -14,8 +14,8 @@ from ..estimators.formulation import FormulationClassifier
 from ..estimators.named_kernels import named_kernel, parameters_of, scaled_gamma
 from ..estimators.novelty import FarFieldGuard
 from ..estimators.svc import SVC
-from .dataset import Dataset, classes_of, codes_of
-from .encoding import fitted_encoding
+from ..tables.dataset import Dataset, classes_of, codes_of
+from ..tables.encoding import fitted_encoding
 from .model import Model
 
 TUNING_ROWS = 5_000

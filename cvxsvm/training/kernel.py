@@ -6,11 +6,12 @@ import numpy as np
 
 from .._base import auxiliary
 from .._progress import report
-from ..solving import diagnosis, polish, solvers
-from ..solving.certificate import bounds
+from ..solving import diagnosis, solvers
 from ..solving.errors import SolveError, UnsupportedError
 from ..solving.run import values_of
-from ..solving.training import Point, Training
+from ..svm import active_set
+from ..svm.certificate import bounds
+from ..svm.data import Point, TrainingSet
 from .guess import guess
 
 # Rounds before each polish, and the rows in a round. A problem that outlasts the small rounds is
@@ -20,7 +21,7 @@ _SCHEDULE = (
 )
 
 
-def improving_points(data: Training, solver: str | None) -> Iterator[tuple[Point, str]]:
+def improving_points(data: TrainingSet, solver: str | None) -> Iterator[tuple[Point, str]]:
     point, done, dual_value = guess(data), 0, -np.inf
     for rounds, size in _SCHEDULE:
         name = solver or ("OSQP" if size < 500 else "CLARABEL")
@@ -32,7 +33,7 @@ def improving_points(data: Training, solver: str | None) -> Iterator[tuple[Point
                 raise
             except SolveError:
                 break
-        best = polish.polished(data, point)
+        best = active_set.polished(data, point)
         yield best, name
         if (data.y * best.f)[np.isinf(data.C)].min(initial=1) <= 0:
             # If no hard margin exists, α runs off to infinity on the rows that prevent one.
@@ -42,7 +43,7 @@ def improving_points(data: Training, solver: str | None) -> Iterator[tuple[Point
             return
 
 
-def _round(data: Training, point: Point, size: int, solver: str) -> Point:
+def _round(data: TrainingSet, point: Point, size: int, solver: str) -> Point:
     """Solve the dual over the worst violators and the free rows, or as many as fit."""
     weights, residual = point.alpha * data.y, data.y - point.f
     low, high = np.where(data.y > 0, 0, -data.C), np.where(data.y > 0, data.C, 0)
@@ -70,7 +71,7 @@ def _round(data: Training, point: Point, size: int, solver: str) -> Point:
     at_low, at_high, shift = (constraint.dual_value for constraint in problem.constraints)
     step = np.where(at_low > step - down, down, np.where(at_high > up - step, up, step))
     weights[rows] += unit * step
-    alpha = polish.snapped(data, weights * data.y, unit)
+    alpha = active_set.snapped(data, weights * data.y, unit)
     return data.point(alpha, point.b + float(shift))
 
 

@@ -6,9 +6,9 @@ from .._base import KernelFunction, Matrix, Vector
 from .._distances import squared_euclidean, squared_norms
 from .._progress import report
 from ..kernels import Gaussian, Linear
-from ..solving import polish
-from ..solving.expansion import expansion, kernel_matrix
-from ..solving.training import Point, Training
+from ..svm import active_set
+from ..svm.data import Point, TrainingSet
+from ..svm.expansion import expansion, kernel_matrix
 from .incremental import Incremental
 from .smoothed import smoothed_fit
 
@@ -17,7 +17,7 @@ _MAX_NEWTON_FEATURES = 1_500
 _SETTLED = 40  # rows still changing sides, few enough for one small dual to take over
 
 
-def guess(data: Training) -> Point:
+def guess(data: TrainingSet) -> Point:
     """Smooth the hinge: first on a low-rank kernel, then on the true one with less smoothing."""
     kernel = data.kernel or Linear()
     H, remainder = _landmark_features(data)
@@ -37,19 +37,19 @@ def guess(data: Training) -> Point:
     if type(kernel) is Gaussian and data.gram is None and C.max() <= 100:
         kernel = _single_precision(kernel)
     free, b, damping, gram = (alpha > 0) & (alpha < C), 0.0, 1.0, data.gram
-    if gram is None and data.kernel and len(C) < 1.5 * min(free.sum(), polish.MAX_FREE):
+    if gram is None and data.kernel and len(C) < 1.5 * min(free.sum(), active_set.MAX_FREE):
         gram = kernel_matrix(kernel, data.X, data.X)  # every step would compute most of it
     rough = Incremental(data.X, data.y, C, kernel, gram)
     fewest, best, rng = len(C), (alpha, b), np.random.default_rng(0)
     for step in range(25):
         report("Solving", step, None, "guesses")
         # If there are too many to factor, some sit this step out.
-        free[rng.permutation(np.flatnonzero(free))[polish.MAX_FREE :]] = False
+        free[rng.permutation(np.flatnonzero(free))[active_set.MAX_FREE :]] = False
         try:
-            point = polish.on_margin(rough, alpha, b, free, damping)
+            point = active_set.on_margin(rough, alpha, b, free, damping)
         except np.linalg.LinAlgError:
             break
-        alpha, wanted = polish.reassigned(rough, point, free)
+        alpha, wanted = active_set.reassigned(rough, point, free)
         moved = (wanted != free).sum()
         if moved < fewest or step < 3:
             fewest, best = moved, (alpha, point.b)
@@ -59,7 +59,7 @@ def guess(data: Training) -> Point:
     return data.point(*best)
 
 
-def _landmark_features(data: Training) -> tuple[Matrix, Vector]:
+def _landmark_features(data: TrainingSet) -> tuple[Matrix, Vector]:
     """Nyström's features H, with HHᵀ ≈ K, and what they leave of K's diagonal."""
     N = len(data.y)
     if data.kernel is None and data.X.shape[1] <= min(N, _MAX_NEWTON_FEATURES):

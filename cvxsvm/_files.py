@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .phrases import printable
+from ._phrases import printable
 
 _FORMULA = re.compile(r"\s*(?![-+]\d*\.?\d+([eE][-+]?\d+)?\Z)[-+=@]")  # but not a signed number
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from .._base import Matrix
+from .._phrases import listed
 from .numbers import number_like
-from .phrases import listed
 
 _HEAD = 200  # rows that are enough to tell each column's kind
 

@@ -1,1 +1,0 @@
-"""Users' files: tables, LIBSVM files, folders of pictures, and stored models."""

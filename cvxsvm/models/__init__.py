@@ -1,0 +1,1 @@
+"""Trained models: fitting one to a file's rows, storing it, and predicting with it."""

@@ -1,0 +1,1 @@
+"""What a record's problem states, read from the problem itself."""

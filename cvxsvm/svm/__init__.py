@@ -1,0 +1,1 @@
+"""The soft-margin SVM in arrays: its data, its certificate and the one active-set core."""

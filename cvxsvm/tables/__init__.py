@@ -1,0 +1,1 @@
+"""Users' files: tables, LIBSVM files and folders of pictures."""
