@@ -15,7 +15,12 @@ else:
     from .problems import auxiliary, big_m, checks, gram
 
 Vector: TypeAlias = checks.Vector
+Dense: TypeAlias = checks.Dense
 Matrix: TypeAlias = checks.Matrix
+Mask: TypeAlias = checks.Mask
+Rows: TypeAlias = checks.Rows
+Labels: TypeAlias = checks.Labels
+Points: TypeAlias = checks.Points
 KernelFunction: TypeAlias = checks.KernelFunction
 Builder: TypeAlias = Callable[..., problems.Primal | problems.Dual]
 dense = checks.dense
@@ -27,8 +32,13 @@ BUILDERS = {name: getattr(problems, name) for name in _IN_LECTURE_ORDER.split()}
 __all__ = [
     "BUILDERS",
     "Builder",
+    "Dense",
     "KernelFunction",
+    "Labels",
+    "Mask",
     "Matrix",
+    "Points",
+    "Rows",
     "Vector",
     "auxiliary",
     "big_m",

@@ -7,10 +7,16 @@ from typing import Any, TypeAlias
 import cvxpy as cp
 import numpy as np
 import scipy.sparse as sp
+from numpy.typing import ArrayLike, NDArray
 
-Vector: TypeAlias = Any  # a NumPy array, or on input anything that converts to one
-Matrix: TypeAlias = Any  # likewise, or a SciPy sparse array
-Cost: TypeAlias = Any  # a number, one per row, or a cvxpy.Parameter
+Vector: TypeAlias = NDArray[np.float64]
+Dense: TypeAlias = NDArray[np.float64]  # with two axes
+Matrix: TypeAlias = Dense | sp.csr_array
+Mask: TypeAlias = NDArray[np.bool_]
+Rows: TypeAlias = NDArray[np.intp]
+Labels: TypeAlias = NDArray[np.generic]  # a user's classes: numbers or text
+Points: TypeAlias = ArrayLike | sp.sparray  # X as a caller may give it
+Cost: TypeAlias = ArrayLike | cp.Expression  # a number, one for each row, or a cvxpy.Parameter
 KernelFunction: TypeAlias = Callable[[Matrix, Matrix], Matrix]
 
 
@@ -51,7 +57,7 @@ def check_nu(nu: float, y: Vector) -> None:
         )
 
 
-def dense(X: Matrix) -> Matrix:
+def dense(X: Matrix) -> Dense:
     return X.toarray() if sp.issparse(X) else X
 
 
