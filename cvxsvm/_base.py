@@ -4,35 +4,41 @@ In a checkout, type checkers know that folder only as `problems`, and Python onl
 `cvxsvm.problems`. This is the one place that has to say both.
 """
 
+import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeAlias
 
 from . import problems
 
 if TYPE_CHECKING:
-    from problems import auxiliary, big_m, checks, gram
+    from problems.support import arrays, auxiliary, checks, gram, records
 else:
-    from .problems import auxiliary, big_m, checks, gram
+    from .problems.support import arrays, auxiliary, checks, gram, records
 
-Vector: TypeAlias = checks.Vector
-Dense: TypeAlias = checks.Dense
-Matrix: TypeAlias = checks.Matrix
-Mask: TypeAlias = checks.Mask
-Rows: TypeAlias = checks.Rows
-Labels: TypeAlias = checks.Labels
-Points: TypeAlias = checks.Points
-KernelFunction: TypeAlias = checks.KernelFunction
-Builder: TypeAlias = Callable[..., problems.Primal | problems.Dual]
-dense = checks.dense
+Vector: TypeAlias = arrays.Vector
+Dense: TypeAlias = arrays.Dense
+Matrix: TypeAlias = arrays.Matrix
+Mask: TypeAlias = arrays.Mask
+Rows: TypeAlias = arrays.Rows
+Labels: TypeAlias = arrays.Labels
+Points: TypeAlias = arrays.Points
+KernelFunction: TypeAlias = arrays.KernelFunction
+FeatureMap: TypeAlias = arrays.FeatureMap
+Formulation: TypeAlias = records.Formulation
+Builder: TypeAlias = Callable[..., Formulation]
+dense = arrays.dense
 
-_IN_LECTURE_ORDER = """misclassification least_squares huberized logistic max_margin min_norm
-    hard_margin soft_margin hinge dual kernel_dual nu_dual"""
-BUILDERS = {name: getattr(problems, name) for name in _IN_LECTURE_ORDER.split()}
+# The files of problems/ are named in the lectures' order.
+BUILDERS: dict[str, Builder] = dict(
+    sorted(inspect.getmembers(problems, inspect.isfunction), key=lambda item: item[1].__module__)
+)
 
 __all__ = [
     "BUILDERS",
     "Builder",
     "Dense",
+    "FeatureMap",
+    "Formulation",
     "KernelFunction",
     "Labels",
     "Mask",
@@ -40,9 +46,10 @@ __all__ = [
     "Points",
     "Rows",
     "Vector",
+    "arrays",
     "auxiliary",
-    "big_m",
     "checks",
     "dense",
     "gram",
+    "records",
 ]

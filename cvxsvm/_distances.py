@@ -4,10 +4,10 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.spatial.distance import cdist
 
-from ._base import Matrix, Vector, dense
+from ._base import Dense, Matrix, Vector, arrays, dense
 
 
-def inner_products(A: Matrix, B: Matrix) -> Matrix:
+def inner_products(A: Matrix, B: Matrix) -> Dense:
     return dense(_floats(A) @ _floats(B).T)
 
 
@@ -15,7 +15,7 @@ def squared_norms(A: Matrix) -> Vector:
     return A.multiply(A).sum(axis=1) if sp.issparse(A) else np.einsum("ij,ij->i", A, A)
 
 
-def squared_euclidean(A: Matrix, B: Matrix, factor: float = 1.0, dtype: type = float) -> Matrix:
+def squared_euclidean(A: Matrix, B: Matrix, factor: float = 1.0, dtype: type = float) -> Dense:
     """Return factor · ‖a − b‖², for dense rows as a single matrix product."""
     A, B = _floats(A), _floats(B)
     if sp.issparse(A) or sp.issparse(B):
@@ -32,7 +32,7 @@ def squared_euclidean(A: Matrix, B: Matrix, factor: float = 1.0, dtype: type = f
     return left.astype(dtype, copy=False) @ right.astype(dtype, copy=False).T
 
 
-def manhattan(A: Matrix, B: Matrix) -> Matrix:
+def manhattan(A: Matrix, B: Matrix) -> Dense:
     if sp.issparse(A) or sp.issparse(B):
         from sklearn.metrics.pairwise import manhattan_distances  # slow to import
 
@@ -40,7 +40,7 @@ def manhattan(A: Matrix, B: Matrix) -> Matrix:
     return cdist(A, B, "cityblock")
 
 
-def chi_squared(A: Matrix, B: Matrix) -> Matrix:
+def chi_squared(A: Matrix, B: Matrix) -> Dense:
     """Return Σ (a − b)²/(a + b), where a bin that is empty in both counts as 0.
 
     That is Σa + Σb − 4 Σ 1/(1/a + 1/b), and the last sum needs only the bins that a fills.
@@ -67,9 +67,9 @@ def chi_squared(A: Matrix, B: Matrix) -> Matrix:
 
 def with_32_bit_indices(A: Matrix) -> Matrix:
     """scikit-learn's compiled code takes no others."""
-    A = sp.csr_array(A)
+    A = arrays.tidy_sparse(A)
     return sp.csr_array((A.data, A.indices.astype("i4"), A.indptr.astype("i4")), A.shape)
 
 
 def _floats(A: Matrix) -> Matrix:
-    return sp.csr_array(A, dtype=float) if sp.issparse(A) else np.asarray(A, dtype=float)
+    return arrays.tidy_sparse(A) if sp.issparse(A) else np.asarray(A, dtype=float)

@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from . import _distances
-from ._base import Matrix, checks
+from ._base import Dense, Matrix, checks
 
 __all__ = ["ChiSquared", "Gaussian", "Laplacian", "Linear", "Polynomial", "Sigmoid"]
 
@@ -21,7 +21,7 @@ class Linear:
 
     positive_semidefinite: ClassVar[bool] = True
 
-    def __call__(self, A: Matrix, B: Matrix) -> Matrix:
+    def __call__(self, A: Matrix, B: Matrix) -> Dense:
         return _distances.inner_products(A, B)
 
 
@@ -43,7 +43,7 @@ class Polynomial:
     def positive_semidefinite(self) -> bool:
         return self.coef0 >= 0
 
-    def __call__(self, A: Matrix, B: Matrix) -> Matrix:
+    def __call__(self, A: Matrix, B: Matrix) -> Dense:
         base = self.gamma * _distances.inner_products(A, B) + self.coef0
         K = np.ones_like(base)
         with np.errstate(over="ignore"):
@@ -64,7 +64,7 @@ class Sigmoid:
     def __post_init__(self) -> None:
         checks.check_positive("gamma", self.gamma)
 
-    def __call__(self, A: Matrix, B: Matrix) -> Matrix:
+    def __call__(self, A: Matrix, B: Matrix) -> Dense:
         return np.tanh(self.gamma * _distances.inner_products(A, B) + self.coef0)
 
 
@@ -94,7 +94,7 @@ class Gaussian(_Radial):
         checks.check_positive("sigma", sigma)
         return cls(1 / (2 * sigma**2))
 
-    def __call__(self, A: Matrix, B: Matrix) -> Matrix:
+    def __call__(self, A: Matrix, B: Matrix) -> Dense:
         exponent = _distances.squared_euclidean(A, B, -self.gamma)
         return np.exp(exponent, out=exponent)
 
@@ -102,12 +102,12 @@ class Gaussian(_Radial):
 class Laplacian(_Radial):
     """K(x, z) = exp(−γ‖x − z‖₁)."""
 
-    def __call__(self, A: Matrix, B: Matrix) -> Matrix:
+    def __call__(self, A: Matrix, B: Matrix) -> Dense:
         return np.exp(-self.gamma * _distances.manhattan(A, B))
 
 
 class ChiSquared(_Radial):
     """K(x, z) = exp(−γ Σ (xₖ − zₖ)²/(xₖ + zₖ)), for histograms and other features ≥ 0."""
 
-    def __call__(self, A: Matrix, B: Matrix) -> Matrix:
+    def __call__(self, A: Matrix, B: Matrix) -> Dense:
         return np.exp(-self.gamma * _distances.chi_squared(A, B))

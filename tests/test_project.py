@@ -47,7 +47,7 @@ def test_imports_point_one_way():
 
 
 def test_problems_stands_alone():
-    for path in (ROOT / "problems").glob("*.py"):
+    for path in (ROOT / "problems").rglob("*.py"):
         for name in imports(path):
             allowed = name[0] in {"cvxpy", "numpy", "scipy", *sys.stdlib_module_names}
             assert allowed or name[:2] == ["cvxsvm", "problems"], (path, name)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 import scipy.sparse as sp
 
-from .._base import BUILDERS, KernelFunction, Matrix, Vector, checks
+from .._base import BUILDERS, KernelFunction, Matrix, Vector, checks, dense
 from .._phrases import printable
 from .._progress import tracked
 from . import plan, report, store
@@ -91,5 +91,5 @@ def _fingerprint(data: plan.Data) -> str:
     X = sp.csr_array(data.X)
     digest = hashlib.sha256(X.data.tobytes() + X.indices.tobytes() + data.y.tobytes())
     if data.kernel is not None:
-        digest.update(checks.dense(data.kernel(data.X[:5], data.X[:5])).tobytes())
+        digest.update(dense(data.kernel(data.X[:5], data.X[:5])).tobytes())
     return digest.hexdigest()[:16]

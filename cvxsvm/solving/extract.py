@@ -24,15 +24,15 @@ class Answer:
 
 
 def builder_of(formulation: Formulation) -> Any:
-    return formulation._recipe and formulation._recipe.builder
+    return formulation._label and getattr(problems, formulation._label.name, None)
 
 
 def option(formulation: Formulation, name: str, default: Any = None) -> Any:
-    return formulation._recipe.options.get(name, default) if formulation._recipe else default
+    return formulation._label.options.get(name, default) if formulation._label else default
 
 
 def is_unedited(formulation: Formulation) -> bool:
-    return formulation._recipe is not None and formulation._recipe.problem is formulation.problem
+    return formulation._label is not None and formulation._label.problem is formulation.problem
 
 
 def cost(formulation: Formulation) -> Vector:

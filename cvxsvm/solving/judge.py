@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from .. import problems
-from .._base import big_m
 from ..problems import Dual
+from ..problems import a01_misclassification as big_m
 from ..svm import active_set, certificate
 from ..svm.data import Point, TrainingSet
 from . import diagnosis, residuals

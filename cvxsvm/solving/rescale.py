@@ -42,8 +42,8 @@ def rescalings(original: Formulation) -> Iterator[Rescaled]:
 
 
 def _rescaled(original: Formulation, data: TrainingSet, radius: float) -> Rescaled:
-    assert original._recipe is not None
-    options = dict(original._recipe.options)
+    assert original._label is not None
+    options = dict(original._label.options)
     if "C" in options:
         options["C"] = data.C * radius**2
     if "lam" in options:

@@ -1,27 +1,17 @@
 """Input checks. Without them, labels 0/1 or a single class would solve as "optimal" with β ≈ 0."""
 
-from collections.abc import Callable
 from numbers import Real
-from typing import Any, TypeAlias
 
 import cvxpy as cp
 import numpy as np
 import scipy.sparse as sp
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Vector: TypeAlias = NDArray[np.float64]
-Dense: TypeAlias = NDArray[np.float64]  # with two axes
-Matrix: TypeAlias = Dense | sp.csr_array
-Mask: TypeAlias = NDArray[np.bool_]
-Rows: TypeAlias = NDArray[np.intp]
-Labels: TypeAlias = NDArray[np.generic]  # a user's classes: numbers or text
-Points: TypeAlias = ArrayLike | sp.sparray  # X as a caller may give it
-Cost: TypeAlias = ArrayLike | cp.Expression  # a number, one for each row, or a cvxpy.Parameter
-KernelFunction: TypeAlias = Callable[[Matrix, Matrix], Matrix]
+from .arrays import Cost, FeatureMap, Mask, Matrix, Points, Vector, tidy_sparse
 
 
 def checked(
-    X: Matrix, y: Vector, *, lam: float = 0.0, M: float = 1.0, copy: bool = True
+    X: Points, y: ArrayLike, *, lam: float = 0.0, M: float = 1.0, copy: bool = True
 ) -> tuple[Matrix, Vector]:
     """Return X and y as floats, after checking them and the builder's options."""
     X, y = checked_points(X, copy=copy), _floats("y", y, copy)
@@ -42,7 +32,7 @@ def checked(
     return X, y
 
 
-def check_positive(name: str, value: Any) -> None:
+def check_positive(name: str, value: object) -> None:
     if not (isinstance(value, Real) and 0 < float(value) < np.inf):
         raise ValueError(f"{name} must be a finite number above 0, not {value!r}.")
 
@@ -57,12 +47,8 @@ def check_nu(nu: float, y: Vector) -> None:
         )
 
 
-def dense(X: Matrix) -> Dense:
-    return X.toarray() if sp.issparse(X) else X
-
-
-def checked_points(X: Matrix, *, copy: bool = False) -> Matrix:
-    X = sp.csr_array(X, dtype=float, copy=copy) if sp.issparse(X) else _floats("X", X, copy)
+def checked_points(X: Points, *, copy: bool = False) -> Matrix:
+    X = tidy_sparse(X, copy=copy) if sp.issparse(X) else _floats("X", X, copy)
     if 0 in X.shape:
         raise ValueError(f"X is empty, with shape {X.shape}. Give one row of features per point.")
     if X.ndim != 2:
@@ -75,16 +61,43 @@ def checked_points(X: Matrix, *, copy: bool = False) -> Matrix:
     return X
 
 
-def checked_with_cost(X: Matrix, y: Vector, C: Cost) -> tuple[Matrix, Vector, Cost]:
-    """As `checked`, with C as one number per row. A Parameter stays one."""
+def features(X: Matrix, h: FeatureMap) -> Matrix:
+    """h(X), checked."""
+    if not callable(h):
+        raise ValueError(f"h must be a function from the matrix X to its features, not {h!r}.")
+    H = h(X.copy())
+    if np.ndim(H) != 2 or np.shape(H)[0] != X.shape[0]:
+        raise ValueError(
+            f"h(X) has shape {np.shape(H)}. h takes the whole matrix X, and must return a row of "
+            f"features for each of its {X.shape[0]} rows, as np.column_stack([...]) does."
+        )
+    try:
+        return checked_points(H)
+    except ValueError as error:
+        raise ValueError(str(error).replace("X", "h(X)", 1)) from None
+
+
+def checked_with_cost(
+    X: Points, y: ArrayLike, C: Cost
+) -> tuple[Matrix, Vector, Vector | cp.Expression]:
+    """As `checked`, with a C for each row. A Parameter's value is left open."""
     X, y = checked(X, y)
-    return X, y, C if isinstance(C, cp.Parameter) else cost_per_row(C, y)
+    return (
+        X,
+        y,
+        cp.multiply(C, np.ones(len(y))) if isinstance(C, cp.Expression) else cost_per_row(C, y),
+    )
+
+
+def rows_in_use(C: Vector | cp.Expression) -> Mask:
+    """A C of 0 leaves a row out. A Parameter may yet change, and so leaves none out."""
+    return np.full(C.shape, True) if isinstance(C, cp.Expression) else C > 0
 
 
 def cost_per_row(C: Cost, y: Vector) -> Vector:
-    if isinstance(C, cp.Parameter) and C.value is None:
+    if isinstance(C, cp.Expression) and C.value is None:
         raise ValueError("C is a Parameter with no value. Set C.value before solving.")
-    C = _floats("C", C.value if isinstance(C, cp.Parameter) else C, copy=True)
+    C = _floats("C", C.value if isinstance(C, cp.Expression) else C, copy=True)
     if C.ndim == 0:
         if not C > 0:
             raise ValueError(f"C must be positive (inf for a hard margin), not {C:g}.")
@@ -98,7 +111,7 @@ def cost_per_row(C: Cost, y: Vector) -> Vector:
     return C
 
 
-def _floats(name: str, values: Any, copy: bool) -> Vector:
+def _floats(name: str, values: ArrayLike, copy: bool) -> Vector:
     try:
         if np.iscomplexobj(values):
             raise TypeError("they are complex")

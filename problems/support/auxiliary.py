@@ -2,7 +2,7 @@
 
 import cvxpy as cp
 
-from .checks import Matrix, Vector
+from .arrays import Matrix, Vector
 
 
 def separation(X: Matrix, y: Vector, *, strict: bool = True) -> cp.Problem:

@@ -1,0 +1,26 @@
+"""Lecture A, separable classes: any multiple of (β, β₀) is the same hyperplane, so fix one."""
+
+import cvxpy as cp
+from numpy.typing import ArrayLike
+
+from .support.arrays import Points
+from .support.checks import checked
+from .support.records import Primal, builder
+
+
+@builder
+def min_norm(X: Points, y: ArrayLike) -> Primal:
+    """The same hyperplane, scaled so that M = 1/‖β‖.
+
+    minimise    ‖β‖
+    subject to  yᵢ(βᵀxᵢ + β₀) ≥ 1
+    """
+    X, y = checked(X, y)
+    beta = cp.Variable(X.shape[1], name="β")
+    beta0 = cp.Variable(name="β₀")
+
+    objective = cp.Minimize(cp.norm(beta))
+    margins = cp.multiply(y, X @ beta + beta0) >= 1
+
+    problem = cp.Problem(objective, [margins])
+    return Primal(problem, X, y, beta, beta0, margins=margins)

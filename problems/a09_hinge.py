@@ -1,0 +1,27 @@
+"""Lecture A, classes that overlap: at the optimum ξᵢ = [1 − yᵢŷᵢ]⁺, so ξ can go."""
+
+import cvxpy as cp
+from numpy.typing import ArrayLike
+
+from .support.arrays import Points
+from .support.checks import checked
+from .support.records import Primal, builder
+
+
+@builder
+def hinge(X: Points, y: ArrayLike, *, lam: float = 1.0) -> Primal:
+    """The SVM as a penalised loss, with λ = 1/C.
+
+    minimise    Σ [1 − yᵢŷᵢ]⁺ + (λ/2)‖β‖²
+    subject to  ŷᵢ = βᵀxᵢ + β₀
+    """
+    X, y = checked(X, y, lam=lam)
+    beta = cp.Variable(X.shape[1], name="β")
+    beta0 = cp.Variable(name="β₀")
+    y_hat = cp.Variable(len(y), name="ŷ")
+
+    loss = cp.pos(1 - cp.multiply(y, y_hat))
+    objective = cp.Minimize(cp.sum(loss) + lam / 2 * cp.sum_squares(beta))
+
+    problem = cp.Problem(objective, [y_hat == X @ beta + beta0])
+    return Primal(problem, X, y, beta, beta0, loss=loss)

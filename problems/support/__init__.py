@@ -1,0 +1,1 @@
+"""What the builders share, and what is on no slide: records, input checks and limits."""

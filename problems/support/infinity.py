@@ -1,0 +1,46 @@
+"""C = ∞, the hard margin, as the limit of the lines that hold C. Solvers take no infinity."""
+
+import cvxpy as cp
+import numpy as np
+from cvxpy.atoms.affine.binary_operators import MulExpression
+from cvxpy.constraints import Inequality
+
+
+def in_the_limit(problem: cp.Problem) -> cp.Problem:
+    """Nobody pays an infinite price, so its slack is 0; and an infinite bound is no bound."""
+    unpaid: list[cp.Constraint] = []
+    objective = _without_infinite_prices(problem.objective.expr, unpaid)
+    if not unpaid and not any(map(_has_infinite_bound, problem.constraints)):
+        return problem
+    kept = [finite for each in problem.constraints for finite in _finite_rows(each)]
+    return cp.Problem(type(problem.objective)(objective), kept + unpaid)
+
+
+def _without_infinite_prices(term: cp.Expression, unpaid: list[cp.Constraint]) -> cp.Expression:
+    if isinstance(term, MulExpression):
+        price, amount = sorted(term.args, key=lambda factor: not factor.is_constant())
+        if price.shape == amount.shape and _is_infinite(price):
+            infinite = np.isinf(price.value)
+            slack = amount if infinite.all() else amount[infinite]
+            unpaid.append(slack == 0 if slack.is_affine() else slack <= 0)
+            finite = cp.Constant(np.where(infinite, 0, price.value))
+            return term.copy([finite if factor is price else factor for factor in term.args])
+    parts = [_without_infinite_prices(part, unpaid) for part in term.args]
+    return term.copy(parts) if unpaid and parts else term
+
+
+def _finite_rows(constraint: cp.Constraint) -> list[cp.Constraint]:
+    if not _has_infinite_bound(constraint):
+        return [constraint]
+    amount, bound = constraint.args
+    finite = np.isfinite(bound.value)
+    return [amount[finite] <= bound.value[finite]] if finite.any() else []
+
+
+def _has_infinite_bound(constraint: cp.Constraint) -> bool:
+    return isinstance(constraint, Inequality) and _is_infinite(constraint.args[1])
+
+
+def _is_infinite(term: cp.Expression) -> bool:
+    plain = term.ndim <= 1 and not term.variables() and not term.parameters()
+    return plain and bool(np.isposinf(term.value).any())
