@@ -1,11 +1,13 @@
 """The SVM as a scikit-learn classifier."""
 
 import functools
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import _check_sample_weight
 
@@ -138,6 +140,12 @@ class SVC(Classifier):
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
+
+
+def fits_along_C(model: SVC, X: Matrix, y: Vector, Cs: Iterable[float]) -> Iterator[SVC]:
+    """A fitted copy of the model for each C."""
+    for C in Cs:
+        yield clone(model).set_params(C=C).fit(X, y)
 
 
 # With a precomputed kernel, a training point is its row number, and a new point is its row of K.

@@ -1,7 +1,8 @@
 """Choose among settings by stratified cross-validation."""
 
+import functools
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +10,12 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn.model_selection import KFold, ParameterGrid
 
-from .._base import Vector
+from .._base import Labels, Rows, Vector
 from .._progress import tracked
 
 TOL = 1e-4  # a gap that ranks settings as well as an exact solve does
 
-Predictor = Callable[[dict[str, float], Vector, Vector], Vector]
+Predictor = Callable[[list[dict[str, float]], Rows, Rows], Iterable[Labels]]
 
 
 @dataclass(frozen=True)
@@ -35,19 +36,24 @@ class Tuning:
         return {"params": self.settings, "mean_test_score": 1 - self.errors}
 
 
-def tune(
+def cross_validate(
     predict: Predictor,
     grid: dict[str, list[float]],
-    y: Vector,
+    y: Labels,
     *,
     folds: int = 5,
     max_rows: int | None = None,
     n_jobs: int | None = None,
     task: str = "Tuning",
 ) -> Tuning:
-    """`predict(setting, train, test)` trains on the first rows and labels the second."""
+    """`predict(settings, train, test)` trains on the first rows and labels the second.
+
+    It yields labels for each setting. Those of one call differ only in C, and so can share work.
+    """
     if np.sort(np.unique(y, return_counts=True)[1])[-2] < 2:
-        raise ValueError("Tuning needs two classes with at least two rows each. Add more rows.")
+        raise ValueError(
+            "Cross-validation needs two classes with at least two rows each. Add more rows."
+        )
     rows = stratified_sample(y, max_rows or len(y))
     rows = rows[np.argsort(y[rows], kind="stable")]
     folds = min(folds, len(rows))
@@ -55,18 +61,29 @@ def tune(
     dealt = np.concatenate([rows[start::folds] for start in range(folds)])
     splits = [(np.sort(dealt[train]), dealt[test]) for train, test in KFold(folds).split(dealt)]
     settings = list(ParameterGrid(grid))
-    calls = [
-        delayed(_errors)(predict, setting, train, test, y[test])
-        for setting in settings
-        for train, test in splits
-    ]
-    counts = list(tracked(task, Parallel(n_jobs, return_as="generator")(calls), len(calls)))
-    return Tuning(
-        settings, np.reshape(counts, (-1, folds)).sum(axis=1) / len(rows), len(rows), folds
+    runs: dict[tuple[float, ...], list[int]] = {}
+    for index, setting in enumerate(settings):
+        runs.setdefault(tuple(setting[name] for name in setting if name != "C"), []).append(index)
+    jobs = [(run, train, test) for run in runs.values() for train, test in splits]
+    counts = Parallel(n_jobs, return_as="generator")(
+        delayed(_errors)(predict, [settings[index] for index in run], train, test, y[test])
+        for run, train, test in jobs
     )
+    errors = np.zeros(len(settings))
+    for count, (run, _, _) in zip(tracked(task, counts, len(jobs)), jobs, strict=True):
+        errors[run] += count
+    return Tuning(settings, errors / len(rows), len(rows), folds)
 
 
-def stratified_sample(y: Vector, size: int, seed: int = 0) -> Vector:
+def tune(predict: Any, grid: dict[str, list[float]], y: Labels, **options: Any) -> Tuning:
+    return cross_validate(functools.partial(_one_by_one, predict), grid, y, **options)
+
+
+def _one_by_one(predict: Any, settings: list[dict[str, float]], train: Rows, test: Rows) -> Any:
+    return [predict(setting, train, test) for setting in settings]
+
+
+def stratified_sample(y: Labels, size: int, seed: int = 0) -> Rows:
     """`size` rows in random order, in the classes' proportions and with every class present."""
     rng = np.random.default_rng(seed)
     order, place = rng.permutation(len(y)), np.zeros(len(y))
@@ -77,8 +94,8 @@ def stratified_sample(y: Vector, size: int, seed: int = 0) -> Vector:
 
 
 def _errors(
-    predict: Predictor, setting: dict[str, float], train: Vector, test: Vector, truth: Vector
-) -> int:
+    predict: Predictor, settings: list[dict[str, float]], train: Rows, test: Rows, truth: Labels
+) -> list[int]:
     # The final fit has its own certificate, and repeats any other warning that matters.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return int((predict(setting, train, test) != truth).sum())
+        return [int((labels != truth).sum()) for labels in predict(settings, train, test)]
