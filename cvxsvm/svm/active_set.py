@@ -9,15 +9,15 @@ import contextlib
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
-from .._base import Matrix, Vector, dense
+from .._base import Vector
 from .certificate import alpha_scale, bounds, intercept_range, partition
 from .data import Point, TrainingSet
-from .threads import lent_to_blas
+from .equations import MAX_FREE as MAX_FREE
+from .equations import MarginEquations
 
 EXACT = 1e-12  # a gap that leaves nothing to improve
-MAX_FREE = 9_000  # rows in the one dense system that is factored
+_RIDGE = 1e-11  # against the largest α: keeps the step finite where the Gram matrix is singular
 _NOISE = 1e-10  # relative size of an α, or a margin violation, that is only rounding
 
 
@@ -96,49 +96,20 @@ def on_margin(
         able = np.flatnonzero(np.where(data.y * imbalance > 0, alpha > 0, alpha < data.C))
         rows = able[[np.argmin(np.sign(imbalance) * (data.y - point.f)[able])]]
         free[rows] = True
-    if len(rows) > MAX_FREE:
-        raise np.linalg.LinAlgError("too many free support vectors to factor")
 
-    K, X = data.gram_of(rows), data.features[rows]
-    constant = K.diagonal().mean() or 1.0
-    ridge = (damping or 1e-11) / (alpha.max() or 1.0)
-    L = _factor(K, X if data.kernel is None else None, constant, ridge)
-
-    def solved(right: Vector) -> Vector:
-        return cho_solve((L, True), right.astype(L.dtype), check_finite=False).astype(float)
-
-    per_unit_b = solved(np.ones(len(rows)))
-
+    equations = MarginEquations(data, rows, (damping or _RIDGE) / (alpha.max() or 1.0))
     alpha, beta, f, y = alpha.copy(), point.beta, point.f[rows], data.y[rows]
+    block = data.gram_of(rows) if beta is None else data.features[rows]
     for _ in range(1 if damping else 4):  # each pass removes the rounding of the last
-        imbalance = alpha @ data.y
-        step = solved(y - f)
-        shift = (step.sum() + imbalance) / per_unit_b.sum()
-        step -= shift * per_unit_b
-        shift -= constant * imbalance
+        step, shift = equations.solve(y - f, -float(alpha @ data.y))
         alpha[rows] += y * step
         b += shift
         if beta is None:
-            f = f + K @ step.astype(K.dtype) + shift
+            f = f + block @ step + shift
         else:  # β is carried beside α, since with a huge C the sum Σ αᵢyᵢxᵢ cancels
-            beta = beta + X.T @ step
-            f = X @ beta + b
+            beta = beta + block.T @ step
+            f = block @ beta + b
     return data.point(alpha, b, beta)
-
-
-def _factor(K: Matrix, X: Matrix | None, constant: float, ridge: float) -> Matrix:
-    """L with LLᵀ = K + constant + ridge·I, which exists even if K is singular.
-
-    The constant is absorbed by b. If K = XXᵀ for a few rows X, factoring X keeps twice the digits.
-    """
-    m = len(K)
-    if X is not None and m <= 2 * (X.shape[1] + 1) <= 500:
-        stacked = np.vstack([dense(X).T, np.full(m, constant**0.5), ridge**0.5 * np.eye(m)])
-        return np.linalg.qr(stacked).R.T
-    system = K + constant
-    system.flat[:: m + 1] += max(ridge, 4 * np.finfo(K.dtype).eps * m**0.5 * constant)
-    with lent_to_blas(m > 2500):
-        return cho_factor(system.T, lower=True, overwrite_a=True, check_finite=False)[0]
 
 
 def _assigned(data: TrainingSet, point: Point) -> tuple[Vector, Vector]:

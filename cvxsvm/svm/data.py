@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from .._base import KernelFunction, Matrix, Vector, dense
+from .._base import Dense, KernelFunction, Matrix, Rows, Vector, dense
 from .._distances import inner_products
 from ..kernels import Linear
 from .expansion import expansion, kernel_matrix
@@ -67,10 +67,23 @@ class TrainingSet:
         used = np.flatnonzero(weights)
         return expansion(self.kernel, self.X, self.X[used], weights[used])
 
-    def gram_of(self, rows: Vector) -> Matrix:
+    def gram_of(self, rows: Rows, columns: Rows | None = None) -> Dense:
+        """A fresh block of the Gram matrix; by default a square one."""
+        columns = rows if columns is None else columns
         if self.gram is not None:
-            return self.gram[np.ix_(rows, rows)]
-        chosen = self.features[rows]
-        if self.kernel is None and chosen.shape[1] <= len(rows):
-            chosen = dense(chosen)  # no bigger than the result, and far quicker to multiply
-        return kernel_matrix(self.kernel or inner_products, chosen, chosen)
+            return _block(self.gram, rows, columns)
+        A, B = self.features[rows], self.features[columns]
+        if self.kernel is None and A.shape[1] <= len(rows):
+            A, B = dense(A), dense(B)  # no bigger than the result, and far quicker to multiply
+        return kernel_matrix(self.kernel or inner_products, A, B)
+
+
+def _block(K: Dense, rows: Rows, columns: Rows) -> Dense:
+    """K[np.ix_(rows, columns)], several times sooner: a few whole rows at a time stay in cache."""
+    if len(columns) < 8:
+        return K[rows[:, None], columns]
+    block, step = np.empty((len(rows), len(columns)), K.dtype), 2**15 // len(K) + 1
+    for start in range(0, len(rows), step):
+        part = slice(start, start + step)
+        K.take(rows[part], axis=0).take(columns, axis=1, out=block[part], mode="wrap")
+    return block

@@ -3,55 +3,73 @@
     (K + ridge·I) step + shift = residual        Σ step = total
 
 K is the Gram matrix of those rows, `step` the change in their αᵢyᵢ, and `shift` the change in b.
+The fit, the polish and the path over C all move by solving them.
 """
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 import numpy as np
-from scipy.linalg import get_lapack_funcs
+from scipy.linalg import lapack, qr_delete, solve_triangular
 
 from .._base import Dense, Rows, Vector, dense
 from .data import TrainingSet
 from .threads import lent_to_blas
 
 MAX_FREE = 9_000  # rows in the one dense system that is factored
-
-Inverse: TypeAlias = Callable[[Vector], Vector]
-Equations: TypeAlias = Callable[[Vector, float], tuple[Vector, float]]
-
-
-def margin_equations(data: TrainingSet, rows: Rows, ridge: float) -> Equations:
-    """Factor once, and return the function from (residual, total) to (step, shift)."""
-    if len(rows) > MAX_FREE:
-        raise np.linalg.LinAlgError("too many free support vectors to factor")
-    K = data.gram_of(rows)
-    constant = float(K.diagonal().mean()) or 1.0
-    m, X = len(rows), data.features[rows]
-    if data.kernel is None and m <= 2 * (X.shape[1] + 1) <= 500:
-        stacked = np.vstack([dense(X).T, np.full(m, constant**0.5), ridge**0.5 * np.eye(m)])
-        inverse = _substitution(np.linalg.qr(stacked).R.T)
-    else:
-        inverse = _factored(K + constant, max(ridge, 4 * np.finfo(K.dtype).eps * m**0.5 * constant))
-    per_unit_shift = inverse(np.ones(m))
-
-    def solve(residual: Vector, total: float) -> tuple[Vector, float]:
-        step = inverse(residual)
-        shift = (step.sum() - total) / per_unit_shift.sum()
-        return step - shift * per_unit_shift, shift + constant * total
-
-    return solve
+_MAX_QR_FEATURES = 250
+_ROWS_FOR_THREADS = 1_000
+_ROUNDING = 4 * float(np.finfo(float).eps)  # of an entry of K, against its diagonal
 
 
-def _factored(K: Dense, ridge: float) -> Inverse:
-    K.flat[:: len(K) + 1] += ridge
-    with lent_to_blas(len(K) > 2500):
-        L, failed = get_lapack_funcs("potrf", (K,))(K.T, lower=True, overwrite_a=True, clean=False)
-    if failed:
-        raise np.linalg.LinAlgError("the Gram matrix is not positive definite")
-    return _substitution(L)
+class MarginEquations:
+    """Holds R with RᵀR = K + constant + ridge·I. The constant is absorbed by b."""
 
+    def __init__(self, data: TrainingSet, rows: Rows, ridge: float | Vector) -> None:
+        m = len(rows)
+        if m > MAX_FREE:
+            raise np.linalg.LinAlgError("too many free support vectors to factor")
+        self.data, self.rows = data, rows
+        K = data.gram_of(rows).astype(float, copy=False)
+        self.constant = float(K.trace()) / m or 1.0
+        self._floor = _ROUNDING * m**0.5 * self.constant  # lets a singular K be factored
+        self._ridge = ridge if isinstance(ridge, float) else float(np.min(ridge))
+        n = data.X.shape[1]
+        if data.kernel is None and m <= 2 * (n + 1) and n < _MAX_QR_FEATURES:
+            # K = XXᵀ, and factoring X keeps twice the digits.
+            X, root = dense(data.features[rows]), np.sqrt(ridge) * np.eye(m)
+            self._set(np.linalg.qr(np.vstack([X.T, np.full(m, self.constant**0.5), root]), "r"))
+            return
+        K += self.constant
+        K.flat[:: m + 1] += np.maximum(ridge, self._floor)
+        with lent_to_blas(m > _ROWS_FOR_THREADS):
+            L, failed = lapack.dpotrf(K.T, lower=True, overwrite_a=True)
+        if failed:
+            raise np.linalg.LinAlgError("the Gram matrix is not positive semidefinite")
+        self._set(L.T)
 
-def _substitution(L: Dense) -> Inverse:
-    potrs = get_lapack_funcs("potrs", (L,))
-    return lambda right: potrs(L, right, lower=True)[0].astype(float)
+    def solve(self, residual: Vector, total: float) -> tuple[Vector, float]:
+        step = self._inverse(residual)
+        shift = float((step.sum() - total) / self._per_unit_shift.sum())
+        return step - shift * self._per_unit_shift, shift + self.constant * total
+
+    def add(self, row: int) -> None:
+        """Append a row, at the cost of one substitution."""
+        m, self.rows = len(self.rows), np.append(self.rows, row)
+        column = self.data.gram_of(self.rows, self.rows[m:])[:, 0] + self.constant
+        R = np.zeros((m + 1, m + 1))
+        R[:m, :m] = self._R
+        R[:m, m] = solve_triangular(self._R, column[:m], trans="T", check_finite=False)
+        pivot = max(column[m] - R[:m, m] @ R[:m, m], 0) + max(self._ridge, self._floor)
+        R[m, m] = pivot**0.5
+        self._set(R)
+
+    def drop(self, row: int) -> None:
+        m, place = len(self.rows), int(np.flatnonzero(self.rows == row)[0])
+        self.rows = np.delete(self.rows, place)
+        self._set(qr_delete(np.eye(m), self._R, place, which="col", check_finite=False)[1][:-1])
+
+    def _set(self, R: Dense) -> None:
+        self._R = np.ascontiguousarray(R)
+        self._per_unit_shift = self._inverse(np.ones(len(R))) if len(R) else np.ones(0)
+
+    def _inverse(self, right: Vector) -> Vector:
+        solved: Vector = lapack.dpotrs(self._R.T, right, lower=True)[0]
+        return solved

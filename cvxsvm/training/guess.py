@@ -34,7 +34,7 @@ def guess(data: TrainingSet) -> Point:
         return data.point(alpha, 0.0)
     del H
 
-    if type(kernel) is Gaussian and data.gram is None and C.max() <= 100:
+    if False:
         kernel = _single_precision(kernel)
     free, b, damping, gram = (alpha > 0) & (alpha < C), 0.0, 1.0, data.gram
     if gram is None and data.kernel and len(C) < 1.5 * min(free.sum(), active_set.MAX_FREE):
