@@ -100,7 +100,6 @@ def test_compare_admits_a_disagreement(cli, table, monkeypatch):
         ("predict table.csv table.csv", "not a cvxsvm model"),
         ("show perceptron", "Choose one of: misclassification"),
         ("figures mona-lisa", "--list"),
-        ("explore", "no display"),
         ("bench --out . -C 2", "apply to DATA"),
     ],
 )

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from cvxsvm._files import atomically, csv_line
-from cvxsvm.tables import cells
+from cvxsvm.tables import source
 from cvxsvm.tables.dataset import Reading
 from cvxsvm.tables.read import read_matching, read_training
 
@@ -141,7 +141,7 @@ def test_errors_name_the_cause(table, content, message):
 
 def test_a_file_past_the_limit_is_refused_unread(table):
     with table.open("wb") as file:
-        file.truncate(cells.MAX_BYTES + 1)
+        file.truncate(source.MAX_BYTES + 1)
     with pytest.raises(ValueError, match="limit of 500 MB"):
         read(table)
 

@@ -36,11 +36,14 @@ def command(
         str | None, Option(metavar="NAME", help="Solve this one, literally. See `cvxsvm show`.")
     ] = None,
     lam: Annotated[
-        float | None, Option(metavar="NUMBER", help="λ, of hinge and the other losses.")
+        float | None,
+        Option(metavar="NUMBER", parser=options.number, help="λ, of hinge and the other losses."),
     ] = None,
-    nu: Annotated[float | None, Option(metavar="NUMBER", help="ν, of nu_dual.")] = None,
+    nu: Annotated[
+        float | None, Option(metavar="NUMBER", parser=options.number, help="ν, of nu_dual.")
+    ] = None,
     time_limit: Annotated[
-        float | None, Option(metavar="SECONDS", help="For a --formulation.")
+        float | None, Option(metavar="SECONDS", parser=options.number, help="For a --formulation.")
     ] = None,
     class_weight: Annotated[
         Literal["balanced"] | None, Option(help="Give each class the same total weight.")

@@ -13,6 +13,7 @@ from ..solving.diagnosis import scaling_trouble
 from ..tables.dataset import Dataset, Reading, classes_of, codes_of
 from ..tables.encoding import fitted_encoding
 from ..tables.read import read_training
+from ..tables.source import name_of
 from . import terminal
 from .options import FileOptions, TwoClassOptions
 
@@ -56,10 +57,10 @@ def described(path: Path, dataset: Dataset) -> str:
         rows += f", of which {used:,} can be used"
     features = counted(schema.width, "feature")
     if schema.kind != "table":
-        return f"Read {path}: {rows}; {features}."
+        return f"Read {name_of(path)}: {rows}; {features}."
     text = f"; as text: {listed(schema.text)}" if schema.text else ""
     label = f"; label '{schema.label}'" if (dataset.labels != "").any() else ""
-    return f"Read {path}: {rows}; {features} ({listed(schema.features)}){text}{label}."
+    return f"Read {name_of(path)}: {rows}; {features} ({listed(schema.features)}){text}{label}."
 
 
 def hint_at_scaling(X: Matrix, scale: str, kernel: str | None = None) -> None:
@@ -83,7 +84,7 @@ def two_classes(path: Path | None, options: TwoClassOptions) -> TwoClasses:
     present = classes_of(dataset.labels)
     if options.classes is None and len(present) > 2:
         raise ValueError(
-            f"{path} has {len(present)} classes ({listed(present)}). Pick two with --classes A B."
+            f"{name_of(path)} has {len(present)} classes ({listed(present)}). Pick two with --classes A B."
         )
     picked = codes_of(np.array(options.classes or present, dtype=object), present)
     if picked.min() < 0 or picked[0] == picked[1]:

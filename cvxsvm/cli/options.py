@@ -91,16 +91,7 @@ class TwoClassOptions(TrainingOptions):
 
 
 @dataclass(frozen=True)
-class KernelOptions:
-    C: Annotated[
-        float | None,
-        Option(
-            "-C",
-            metavar="NUMBER",
-            parser=number,
-            help="The price of slack; inf for a hard margin. [default: 1]",
-        ),
-    ] = None
+class KernelShape:
     kernel: Annotated[
         Literal["linear", "poly", "rbf", "laplacian", "chi2", "sigmoid"] | None,
         Option(help="The kernel."),
@@ -118,21 +109,37 @@ class KernelOptions:
         float | None,
         Option(metavar="NUMBER", parser=number, help="Of poly and sigmoid. [default: 0]"),
     ] = None
-    indefinite: Annotated[
-        Literal["raise", "clip"] | None, Option(help="Refuse an indefinite kernel, or clip it.")
-    ] = None
 
     def given(self) -> dict[str, Any]:
         """Those beside the kernel's name that the user set."""
         given = {k: v for k, v in vars(self).items() if v is not None and k != "kernel"}
-        if self.C is not None and not self.C > 0:
-            raise ValueError(f"-C must be above 0 (inf for a hard margin), not {self.C:g}.")
         if self.gamma not in (None, "scale", "auto"):
             try:
                 given["gamma"] = number(given["gamma"])
             except BadParameter:
                 raise ValueError("--gamma must be a number above 0, scale or auto.") from None
         return given
+
+
+@dataclass(frozen=True)
+class KernelOptions(KernelShape):
+    C: Annotated[
+        float | None,
+        Option(
+            "-C",
+            metavar="NUMBER",
+            parser=number,
+            help="The price of slack; inf for a hard margin. [default: 1]",
+        ),
+    ] = None
+    indefinite: Annotated[
+        Literal["raise", "clip"] | None, Option(help="Refuse an indefinite kernel, or clip it.")
+    ] = None
+
+    def given(self) -> dict[str, Any]:
+        if self.C is not None and not self.C > 0:
+            raise ValueError(f"-C must be above 0 (inf for a hard margin), not {self.C:g}.")
+        return super().given()
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,29 +7,14 @@ import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
-import charset_normalizer
 import clevercsv
 import openpyxl
 import pandas as pd
 
-MAX_BYTES = 500_000_000
+from .source import TooLargeError, check_size
+
 MAX_CELLS = 30_000_000
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-
-
-def text_of(path: Path, encoding: str | None) -> str:
-    _check_size(path.stat().st_size)
-    allowed = [encoding] if encoding else _ENCODINGS
-    match = charset_normalizer.from_bytes(path.read_bytes(), cp_isolation=allowed, threshold=99)
-    text = str(match.best() or "\0")
-    if "\0" in text:
-        raise ValueError(
-            f"It is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
-            "Save it as CSV or xlsx, or name its --encoding."
-        )
-    return text
 
 
 def cells_of_text(text: str, separator: str | None) -> pd.DataFrame:
@@ -51,17 +36,17 @@ def cells_of_text(text: str, separator: str | None) -> pd.DataFrame:
         ) from None
 
 
-def cells_of_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
+def cells_of_workbook(content: bytes, sheet: str | None) -> pd.DataFrame:
     try:
-        with zipfile.ZipFile(path) as archive:
-            _check_size(sum(part.file_size for part in archive.infolist()))
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        with zipfile.ZipFile(file := io.BytesIO(content)) as archive:
+            check_size(sum(part.file_size for part in archive.infolist()))
+        with warnings.catch_warnings(action="ignore"):
             sheets = {}
             for page in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 page.reset_dimensions()  # the size that a sheet claims is often wrong
                 rows = (["" if v is None else str(v) for v in row] for row in page.values)
                 sheets[page.title] = _grid(enumerate(rows, 1)).fillna("")
-    except (TooLargeError, PermissionError):
+    except TooLargeError:
         raise
     except Exception as error:  # a damaged workbook can fail anywhere in zip, XML or openpyxl
         raise ValueError(f"It is not a whole xlsx workbook ({error}). Save it again.") from error
@@ -83,15 +68,6 @@ def tidy(cell: str) -> str:
 
 
 _INVISIBLE = re.compile("[\ufeff\u200b]")
-
-
-class TooLargeError(ValueError):
-    pass
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise TooLargeError(f"It is over the limit of {MAX_BYTES // 10**6} MB. Use a part of it.")
 
 
 def _grid(rows: Iterable[tuple[int, Sequence[str]]]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Which cells are numbers, and what numbers they are."""
 
+import math
 import re
 from collections.abc import Collection
 
@@ -13,7 +14,9 @@ MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "
 # Wider than what can be read: "$5" and "(12)" mark a numeric column, and then get reported.
 _NUMBER_LIKE = re.compile(
     r"[-+−($€£]{0,3} ?(\d[\d.,'\u00a0\u202f]*( \d{3}[\d.,]*)*|[.,]\d+)([eE][-+−]?\d+)? ?[-%)$€£]?"
+    r"|[-+−]?\d+/\d+"
 )
+_FRACTION = re.compile(r"([-+−]?)(0|[1-9]\d{0,17})/([1-9]\d{0,17})")
 _GROUPING = re.compile(r"(?<=\d)[ '\u00a0\u202f](?=\d{3}(\D|$))")
 _STYLES = {
     ".": re.compile(r"[-+]?([1-9]\d{0,2}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d+)?"),
@@ -29,6 +32,8 @@ def is_numeric(column: pd.Series, missing: Collection[str]) -> bool:
     """Numbers are the majority, so that a stray word cannot change a column's type."""
     present = column[~column.isin(missing)].to_numpy()
     sample = present[:: len(present) // 2000 + 1]
+    if len(sample) and all("/" in cell for cell in sample):
+        return all(map(_in_lowest_terms, sample))  # unlike dates, scores and blood pressures
     return bool(2 * number_like(sample).sum() >= len(sample))
 
 
@@ -56,6 +61,20 @@ def parsed(column: pd.Series, decimal: str) -> Vector:
         style = _STYLES[decimal]
         values = _floats([c.translate(marks) if style.fullmatch(c) else "" for c in _plain(cells)])
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def measured(column: pd.Series, decimal: str) -> Vector:
+    """As `parsed`, for a feature: there 1/3 is a number too."""
+    values, cells = parsed(column, decimal), column.to_numpy()
+    for at in np.flatnonzero(np.isnan(values)):
+        if match := _FRACTION.fullmatch(cells[at]):
+            values[at] = int(match[2]) / int(match[3]) * (1 if match[1] in "+" else -1)
+    return values
+
+
+def _in_lowest_terms(cell: str) -> bool:
+    match = _FRACTION.fullmatch(cell)
+    return match is not None and math.gcd(int(match[2]), int(match[3])) == 1
 
 
 def _floats(cells: Vector) -> Vector:

@@ -11,7 +11,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from .._phrases import counted, listed
-from . import cells, images, libsvm, tables
+from . import cells, images, libsvm, source, tables
 from .dataset import Dataset, Reading, Schema, classes_of
 from .numbers import parsed
 
@@ -59,9 +59,10 @@ def read_matching(path: Path, reading: Reading, schema: Schema) -> Dataset:
 
 def _content(path: Path, reading: Reading) -> pd.DataFrame | str:
     """A grid of cells, or the text of a LIBSVM file."""
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        return cells.cells_of_workbook(path, reading.sheet)
-    text = cells.text_of(path, reading.encoding)
+    suffix, content = source.unpacked(path)
+    if suffix in (".xlsx", ".xlsm"):
+        return cells.cells_of_workbook(content, reading.sheet)
+    text = source.decoded(content, reading.encoding)
     if reading.separator or not libsvm.is_libsvm(text):
         return cells.cells_of_text(text, reading.separator)
     if reading.label or reading.drop or reading.text:
@@ -73,11 +74,12 @@ def _content(path: Path, reading: Reading) -> pd.DataFrame | str:
 
 @contextlib.contextmanager
 def _naming(path: Path) -> Iterator[None]:
-    path.stat()
+    if path != source.STANDARD_INPUT:
+        path.stat()
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{path}: {error}") from error
+        raise ValueError(f"{source.name_of(path)}: {error}") from error
 
 
 def _check_labels(dataset: Dataset, chosen: bool) -> None:

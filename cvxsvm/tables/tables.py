@@ -116,7 +116,7 @@ def _typed(cells: pd.DataFrame, schema: Schema, reading: Reading) -> Dataset:
     decimal = reading.decimal or numbers.decimal_mark(cells[numeric])
     columns = {name: cells[name].mask(absent[name]) for name in schema.features}
     for name in numeric:
-        columns[name] = np.where(absent[name], np.nan, numbers.parsed(cells[name], decimal))
+        columns[name] = np.where(absent[name], np.nan, numbers.measured(cells[name], decimal))
         if len(stray := cells[name][np.isnan(columns[name]) & ~absent[name]]):
             more = f" (and {len(stray) - 1:,} more)" if len(stray) > 1 else ""
             raise ValueError(
