@@ -12,7 +12,7 @@ from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.model_selection import StratifiedKFold
 
 from cvxsvm import AccuracyWarning, IndefiniteKernelError, NotSeparableError, c_path, kernels
-from cvxsvm.training.path import direction, result, reuse, walk
+from cvxsvm.training.path import direction, result, sums, walk
 from cvxsvm.training.path.validation import validated_errors
 
 RBF = kernels.Gaussian(1.0)
@@ -130,8 +130,8 @@ def test_degenerate_and_badly_scaled_data(unaided, blobs):
 
 def test_reusing_factors_and_sums_changes_nothing(unaided, monkeypatch, blobs):
     plain = c_path(*blobs, kernel=RBF, C_max=100)
-    monkeypatch.setattr(reuse, "_ROWS_PER_CHANGE", 2)
-    monkeypatch.setattr(reuse, "_SMALL", 0)
+    monkeypatch.setattr(direction, "_FEW", 2)
+    monkeypatch.setattr(sums, "_SMALL", 0)
     reusing = c_path(*blobs, kernel=RBF, C_max=100)
     assert [event[1:] for event in reusing.events] == [event[1:] for event in plain.events]
     np.testing.assert_allclose(reusing.breakpoints, plain.breakpoints)

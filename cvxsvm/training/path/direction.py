@@ -15,11 +15,13 @@ import numpy as np
 from ..._base import Mask, Vector
 from ..._distances import squared_norms
 from ...svm.data import Point, TrainingSet
-from .reuse import PatchedEquations, RunningSums
+from ...svm.equations import MarginEquations
+from .sums import RunningSums
 
 STILL = 1e-9  # a rate this near to 0 or 1 differs from it only by rounding
 _EPSILON = float(np.finfo(float).eps)
 _ULPS = 4  # of rounding in a sum, against the sum of its terms' sizes
+_FEW = 60  # working rows that are factored anew as quickly as their factor is updated
 _PASSES = 4  # each removes most of the rounding of the last
 
 
@@ -30,7 +32,9 @@ class Steering:
         self.data, self.sums = data, RunningSums(data)
         diagonal = squared_norms(data.features) if data.gram is None else data.gram.diagonal()
         self.lengths = np.sqrt(np.abs(diagonal))  # ‖h(xᵢ)‖
-        self.equations = PatchedEquations(data, _EPSILON * (float(diagonal.mean()) or 1.0))
+        self._ridge = _EPSILON * (float(diagonal.mean()) or 1.0)
+        self._equations: MarginEquations | None = None
+        self._factored, self._updates = np.full(len(data.y), False), 0
 
     def noise(self, rates: Vector) -> float:
         """The rate of change in f that may be only rounding."""
@@ -67,18 +71,28 @@ class Steering:
 
     def _holding(self, working: Mask, rates: Vector) -> Point:
         """The direction that leaves f unchanged on the working rows, given the others' rates."""
-        rows, y = np.flatnonzero(working), self.data.y
         direction = self.sums.point(np.where(working, 0.0, rates), 0.0, None, bound=1.0)
-        if not len(rows):  # then b is an interval, and any rate keeps it inside for a while
+        if not working.any():  # then b is an interval, and any rate keeps it inside for a while
             return direction
-        solve = self.equations.of(rows)
+        equations, y = self._equations_of(working), self.data.y
+        rows = equations.rows
         for done in range(_PASSES):
             rates, beta, drift = direction.alpha.copy(), direction.beta, direction.f[rows]
             if done and beta is None and _ULPS * np.abs(drift).max() <= self.noise(rates):
                 break
-            step, shift = solve(-drift, -float(rates @ y))
+            step, shift = equations.solve(-drift, -float(rates @ y))
             rates[rows] += y[rows] * step
             if beta is not None:  # carried beside α, since Σ αᵢyᵢxᵢ cancels
                 beta = beta + self.data.features[rows].T @ step
             direction = self.sums.point(rates, direction.b + shift, beta, bound=1.0)
         return direction
+
+    def _equations_of(self, working: Mask) -> MarginEquations:
+        changed, rows = np.flatnonzero(working != self._factored), np.flatnonzero(working)
+        self._factored, self._updates = working.copy(), self._updates + len(changed)
+        if self._equations is None or len(rows) <= _FEW or self._updates > len(rows):
+            self._equations, self._updates = MarginEquations(self.data, rows, self._ridge), 0
+        else:
+            for row in changed:
+                (self._equations.add if working[row] else self._equations.drop)(row)
+        return self._equations

@@ -151,7 +151,9 @@ def _steps_to_bound(alpha: Vector, rates: Vector, C: float) -> Vector:
 
 
 def _ratios(distance: Vector, speed: Vector, moving: Mask) -> Vector:
-    return np.divide(distance, speed, out=np.full(len(speed), np.inf), where=moving)
+    ratios = np.full(len(speed), np.inf)
+    np.divide(distance, speed, out=ratios, where=moving)
+    return ratios
 
 
 def _moved(
