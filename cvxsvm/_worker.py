@@ -1,0 +1,83 @@
+"""A process that can be killed, so that a hang or a crash costs one call."""
+
+import ctypes
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from typing import ParamSpec, Self, TypeVar
+
+from joblib.externals.loky import ProcessPoolExecutor
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_THREAD_VARIABLES = "OMP_NUM_THREADS OPENBLAS_NUM_THREADS MKL_NUM_THREADS RAYON_NUM_THREADS"
+_PR_SET_PDEATHSIG = 1  # from Linux's prctl.h
+
+
+class CrashError(RuntimeError):
+    """The worker process died during a call."""
+
+
+class Worker:
+    """`warm_up` runs in each new process, off the clock. With no `threads`, none are pinned."""
+
+    def __init__(
+        self, threads: int | None = None, warm_up: Callable[[], object] = lambda: None
+    ) -> None:
+        self.environment = dict.fromkeys(_THREAD_VARIABLES.split(), str(threads)) if threads else {}
+        self.warm_up = warm_up
+        self.pool: ProcessPoolExecutor | None = None
+
+    def call(
+        self,
+        seconds: float | None,
+        function: Callable[Arguments, Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Return or raise what the function does, or else raise TimeoutError or CrashError."""
+        try:
+            if self.pool is None:
+                self.pool = ProcessPoolExecutor(
+                    1, initializer=_serve, initargs=(os.getpid(),), env=self.environment
+                )
+                self.pool.submit(self.warm_up).result()
+            result: Result = self.pool.submit(function, *args, **kwargs).result(seconds)
+        except TimeoutError:
+            self.close()
+            raise TimeoutError(f"It was stopped after {seconds:g} s.") from None
+        except (BrokenExecutor, SystemExit) as error:
+            self.close()
+            raise CrashError("The worker process crashed.") from error
+        return result
+
+    def close(self) -> None:
+        if self.pool is not None:
+            self.pool.shutdown(kill_workers=True)
+        self.pool = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and die with it, even if it is killed outright."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform == "linux":  # this works even while a solver keeps other threads waiting
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.name == "posix":
+        threading.Thread(target=_watch, args=(parent,), daemon=True).start()
+
+
+def _watch(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
