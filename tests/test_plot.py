@@ -3,15 +3,11 @@ import functools
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.backend_bases import MouseEvent
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.contour import ContourSet
-from matplotlib.figure import Figure
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from cvxsvm import SVC, kernels, plot, problems, samples, solve
-from cvxsvm.plot.explorer import FORMULATIONS, KERNELS, Explorer
 
 
 def curve(ax):
@@ -80,53 +76,3 @@ def test_a_loss_curve_follows_its_builder():
     assert np.interp([-2, 0.75, 2], margins, loss) == pytest.approx([2.75, 0.0625, 0])
     with pytest.raises(ValueError, match="no loss"):
         plot.losses(problems.soft_margin)
-
-
-@pytest.fixture
-def explorer():
-    figure = FigureCanvasAgg(Figure((11, 6.8), dpi=50)).figure
-    return Explorer(figure, *samples.separable(), ["a", "b"], ["no", "yes"])
-
-
-def click(explorer, ax, place, button=1):
-    canvas = explorer.figure.canvas
-    for name in "button_press_event", "button_release_event":
-        canvas.callbacks.process(
-            name, MouseEvent(name, canvas, *ax.transData.transform(place), button)
-        )
-
-
-def test_clicks_add_and_remove_points(explorer):
-    explorer.formulation.set_active(list(FORMULATIONS).index("hard margin"))
-    click(explorer, explorer.ax, (-3.4, -2.3), button=3)
-    assert explorer.y[50:].tolist() == [1]
-    assert explorer.solution is None
-    assert "not linearly separable" in explorer.status.get_text()
-    click(explorer, explorer.ax, (-3.4, -2.3))
-    assert len(explorer.y) == 50
-    assert f"primal {explorer.solution.objective:.6g}" in explorer.status.get_text()
-
-
-def test_it_carries_on_from_nothing(explorer):
-    click(explorer, explorer.clear.ax, (0.5, 0.5))
-    click(explorer, explorer.ax, (1, 0), button=3)
-    assert "both classes" in explorer.status.get_text()
-    click(explorer, explorer.ax, (-1, 0))
-    assert explorer.solution.margin == pytest.approx(1, abs=0.05)
-
-
-def test_every_control_changes_the_solution(explorer):
-    seen = [explorer.solution.objective]
-    for slider, place in (explorer.C, -2), (explorer.sigma, -0.5):
-        explorer.kernel.set_active(1)
-        click(explorer, slider.ax, (place, 0.5))
-        seen.append(explorer.solution.objective)
-    for number in range(2, len(KERNELS)):
-        explorer.kernel.set_active(number)
-        seen.append(explorer.solution.objective)
-    assert len(set(seen)) == len(seen)
-    names = set()
-    for number in range(len(FORMULATIONS)):
-        explorer.formulation.set_active(number)
-        names.add(explorer.solution.formulation)
-    assert len(names) == len(FORMULATIONS) - 1

@@ -1,9 +1,15 @@
-"""Drawing. Each function takes `ax=None` and returns the Axes; none calls `show()`."""
+"""Drawing, in the active Matplotlib style.
+
+Each function takes `ax=None` and returns the Axes, and none calls `show()`. `picture` gives a
+Figure to draw on, and saves it.
+"""
 
 from .curves import losses
 from .decisions import boundaries, boundary, points, regions
 from .duality import kkt_staircase, primal_vs_dual
-from .sweeps import c_path, tuning_grid
+from .paths import c_path
+from .saving import picture
+from .tallies import tuning_grid
 
 __all__ = [
     "boundaries",
@@ -11,6 +17,7 @@ __all__ = [
     "c_path",
     "kkt_staircase",
     "losses",
+    "picture",
     "points",
     "primal_vs_dual",
     "regions",

@@ -1,18 +1,33 @@
 """The plane in which data with any number of features is drawn."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 from sklearn.utils.extmath import randomized_svd
 
-from .._base import Matrix, Vector, checks, dense
+from .._base import Dense, Matrix, Points, Vector, checks, dense
 from .style import plain
 
 Features = Sequence[int | str] | None
+Function = Callable[[Points], ArrayLike]
+
+_MOST_CELLS = 4e7  # grid points times features; past it the grid is made coarser
+_BLOCK_CELLS = 4_000_000  # the same, at one time
+_MOST_DENSE = 2e7  # entries of a sparse X that may be filled in, to centre it
+_NO_LENGTH = 1e-12  # an axis this short is rounding, where the data has no second direction
+
+
+class Grid(NamedTuple):
+    """A function's values on the plane, in the order that `contour` takes them."""
+
+    u: Vector
+    v: Vector
+    values: Dense
 
 
 class Plane:
@@ -22,7 +37,7 @@ class Plane:
     runs along β if there is one, so that the picture is exact, or else along the main components.
     """
 
-    def __init__(self, X: Matrix, features: Features = None, beta: Vector | None = None) -> None:
+    def __init__(self, X: Points, features: Features = None, beta: Vector | None = None) -> None:
         self.columns = list(X.columns) if isinstance(X, pd.DataFrame) else None
         X = checks.checked_points(X)
         n, self.non_negative = X.shape[1], X.min() >= 0
@@ -58,21 +73,19 @@ class Plane:
         if 0.25 < np.ptp(ax.get_xlim()) / np.ptp(ax.get_ylim()) < 4:
             ax.set_aspect("equal")
 
-    def sampled(
-        self, function: Callable[[Matrix], Any], ax: Axes, resolution: int
-    ) -> tuple[Vector, Vector, Matrix]:
+    def sampled(self, function: Function, ax: Axes, resolution: int) -> Grid:
         """A function of points, on a grid over the Axes."""
         n = len(self.origin)
         if self.is_slice:
             ax.set_xlabel(f"{self.names[0]}\n(a slice through the mean of {n:,} features)")
-        resolution = int(np.clip((4e7 / n) ** 0.5, 10, resolution))
+        resolution = int(np.clip((_MOST_CELLS / n) ** 0.5, 10, resolution))
         u, v = (np.linspace(*limits, resolution) for limits in (ax.get_xlim(), ax.get_ylim()))
         grid = np.stack(np.meshgrid(u, v), axis=-1).reshape(-1, 2)
-        blocks = np.array_split(grid, min(len(grid), len(grid) * n // 4_000_000 + 1))
+        blocks = np.array_split(grid, min(len(grid), len(grid) * n // _BLOCK_CELLS + 1))
         values = [self._at(function, self.origin + block @ self.basis) for block in blocks]
-        return u, v, np.concatenate(values).reshape(resolution, resolution)
+        return Grid(u, v, np.concatenate(values).reshape(resolution, resolution))
 
-    def _at(self, function: Callable[[Matrix], Any], X: Matrix) -> Any:
+    def _at(self, function: Function, X: Dense) -> ArrayLike:
         try:
             return function(pd.DataFrame(X, columns=self.columns) if self.columns else X)
         except ValueError:  # the χ² kernel ends at zero, where the picture does not
@@ -90,12 +103,12 @@ class Plane:
             )
         return found
 
-    def _main_axes(self, X: Matrix) -> Matrix:
+    def _main_axes(self, X: Matrix) -> Dense:
         """The two directions of most variance, at right angles to the basis so far."""
         sample = X[:: max(1, X.shape[0] // 2000)]
-        if not sp.issparse(sample) or np.prod(sample.shape) < 2e7:
+        if not sp.issparse(sample) or np.prod(sample.shape) < _MOST_DENSE:
             sample = dense(sample) - self.origin
             sample -= np.outer(sample @ self.basis[0], self.basis[0])
         axes = randomized_svd(sample, 2, random_state=0)[2]
         axes -= np.outer(axes @ self.basis[0], self.basis[0])
-        return axes / np.maximum(np.linalg.norm(axes, axis=1, keepdims=True), 1e-12)
+        return axes / np.maximum(np.linalg.norm(axes, axis=1, keepdims=True), _NO_LENGTH)

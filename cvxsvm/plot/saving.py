@@ -1,42 +1,85 @@
-"""Pictures as files, with text that can be read on a slide, and the same from run to run."""
+"""Pictures as files: of exactly the size asked for, legible, and the same from run to run."""
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import matplotlib.style
+import numpy as np
+from matplotlib import rcsetup
 from matplotlib.figure import Figure
 
 from .._files import atomically
-from .style import share_legend
+from . import legends, titles
+from .style import Keywords, is_set, palette
 
-SLIDE: dict[str, Any] = {
-    "font.size": 14,
-    "axes.titlesize": 15,
-    "axes.labelsize": 15,
-    "xtick.labelsize": 12,
-    "ytick.labelsize": 12,
-    "axes.edgecolor": "#555555",
-    "lines.linewidth": 2.4,
-    "legend.handlelength": 1.8,
-    "legend.columnspacing": 1.4,
-    "figure.constrained_layout.h_pad": 0.08,
-    "figure.constrained_layout.w_pad": 0.08,
+Style = str | Path | Keywords | None
+
+_LOOK: Keywords = {
+    "axes.titlesize": "medium",
+    "xtick.labelsize": "small",
+    "ytick.labelsize": "small",
+    "legend.frameon": False,
+    "legend.handlelength": 1.6,
+    "legend.handletextpad": 0.6,
+    "legend.columnspacing": 1.3,
     "svg.hashsalt": "cvxsvm",
     "pdf.fonttype": 42,
 }
+# These hold at full size, and shrink with the picture.
+_LENGTHS = {
+    "font.size": 14,
+    "lines.linewidth": 2.4,
+    "lines.markersize": 6,
+    "hatch.linewidth": 1,
+    "axes.linewidth": 0.9,
+    "axes.labelpad": 4,
+    "axes.titlepad": 7,
+    "figure.constrained_layout.h_pad": 0.08,
+    "figure.constrained_layout.w_pad": 0.08,
+} | {
+    f"{axis}tick.{part}": length
+    for axis in "xy"
+    for part, length in {"major.size": 3.5, "major.pad": 3.5, "major.width": 0.9}.items()
+}
+# By the side of a square of the same area, in inches. 4.2 × 2.6, a Beamer slide's, gets 7.5 points.
+_SIDES, _SCALES = (0, 3.3, 6.4), (0, 7.5 / 14, 1)
+_DPI = 130
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
 @contextlib.contextmanager
-def picture(path: Path, size: tuple[float, float] = (9, 5.2)) -> Iterator[Figure]:
-    """Yield a Figure to draw on, and then save it."""
-    kind = path.suffix[1:].lower()
-    with matplotlib.style.context(["default", SLIDE]):
+def picture(
+    path: str | os.PathLike[str], size: tuple[float, float] = (9, 5.2), *, style: Style = None
+) -> Iterator[Figure]:
+    """Yield a Figure to draw on; then gather its legends into one, fit its titles, and save it.
+
+    size   the width and height in inches
+    style  a Matplotlib style, by name, file or dict, laid over the active one
+
+    Type and lines are scaled to the size, unless a style sets them.
+    """
+    path, kind = Path(path), Path(path).suffix[1:].lower()
+    with matplotlib.style.context(style or {}), matplotlib.style.context(_unset(size)):
+        if isinstance(style, dict):  # it may ask for a value that happens to be the default
+            matplotlib.style.use(style)
         figure = Figure(size, layout="compressed")
+        if kind not in figure.canvas.get_supported_filetypes():
+            raise ValueError(f"{path} is no kind of picture. End its name in .png, .pdf or .svg.")
         yield figure
-        share_legend(figure)
-        with atomically(path) as temporary:
-            options: dict[str, Any] = {"bbox_inches": "tight", "metadata": _UNDATED.get(kind)}
-            figure.savefig(temporary, format=kind, dpi=130, **options)
+        legends.gather(figure)
+        titles.fit(figure)
+        with atomically(path) as temporary, matplotlib.rc_context({"savefig.bbox": None}):
+            figure.savefig(temporary, format=kind, metadata=_UNDATED.get(kind))
+
+
+def _unset(size: tuple[float, float]) -> Keywords:
+    """Our settings for a picture of this size, but for those that the active style makes."""
+    if not (np.shape(size) == (2,) and all(0 < side < np.inf for side in size)):
+        raise ValueError(f"size must be a width and a height in inches, not {size!r}.")
+    scale = float(np.interp(np.sqrt(np.prod(size)), _SIDES, _SCALES))
+    ours = _LOOK | {key: scale * length for key, length in _LENGTHS.items()}
+    ours["savefig.dpi"] = 10 * round(_DPI / scale / 10)
+    colors = {"axes.prop_cycle": rcsetup.cycler(color=palette())}  # so that "C0" is a class's
+    return {key: value for key, value in ours.items() if not is_set(key)} | colors

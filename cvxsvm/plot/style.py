@@ -1,33 +1,36 @@
-"""One look for every picture. The colours are Okabe and Ito's, which colour-blind readers can
-tell apart.
+"""Colours and sizes, read from the active Matplotlib style.
+
+Where the style sets no colours they are Okabe and Ito's, which colour-blind readers can tell apart.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
+from matplotlib import colormaps, rcParams, rcParamsDefault
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure
+from matplotlib.colors import to_hex, to_rgb, to_rgba
+from matplotlib.typing import ColorType
 
 from .._phrases import printable, shortened
 
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
-SKY, RED, YELLOW, GREY, INK = "#56B4E9", "#D55E00", "#F0E442", "#777777", "#1A1A1A"
+SKY, RED, YELLOW, GREY = "#56B4E9", "#D55E00", "#F0E442", "#777777"
 PALETTE = BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY
 MARKERS = "o^sDvPX<>ph*d"
-LOSS_COLORS = {
-    "misclassification": INK,
-    "least_squares": PINK,
-    "huberized": GREEN,
-    "logistic": SKY,
-    "hinge": RED,
-    "soft_margin": RED,
-    "hard_margin": RED,
+LOSS_COLORS = {"least_squares": PINK, "huberized": GREEN, "logistic": SKY, "hinge": RED}
+# A line whose label holds one of these words has that loss's colour, in every picture.
+_LOSS_WORDS = {
+    "least_squares": "least.squares|^squared,",
+    "huberized": "huberized",
+    "logistic": "logistic",
+    "hinge": "hinge|svm|(soft|hard).margin",
 }
-FREE: dict[str, Any] = {"marker": "o", "facecolors": "none", "edgecolors": INK, "linewidths": 1.8}
-BOUNDED: dict[str, Any] = FREE | {"marker": "s", "edgecolors": GREY, "linewidths": 1.0}
+_DASHES = "solid", "dashed", "dotted", "dashdot"
+_ROOMY = 60  # marker widths across a panel; in a smaller panel the marks shrink
+
+Keywords = dict[str, Any]  # for one of Matplotlib's calls
 
 
 def axes_or_new(ax: Axes | None) -> Axes:
@@ -35,26 +38,122 @@ def axes_or_new(ax: Axes | None) -> Axes:
         return ax
     from matplotlib import pyplot  # only here, since it picks a backend
 
-    return pyplot.subplots(figsize=(8.5, 5), layout="constrained")[1]
+    size = rcParams["figure.figsize"] if is_set("figure.figsize") else (8.5, 5)
+    return pyplot.subplots(figsize=size, layout="constrained")[1]
 
 
-def class_colors(count: int, chosen: Sequence[Any] | None = None) -> list[Any]:
+def is_set(key: Any) -> bool:
+    """Whether the style has changed this setting from Matplotlib's default."""
+    return bool(rcParams[key] != rcParamsDefault[key])
+
+
+def ink() -> str:
+    return to_hex(rcParams["text.color"])
+
+
+def paper() -> str:
+    """The colour behind the marks, or on a transparent picture the opposite of the ink."""
+    for color in rcParams["axes.facecolor"], rcParams["figure.facecolor"]:
+        if to_rgba(color)[3]:
+            return to_hex(color)
+    return legible_on(ink())
+
+
+def legible_on(color: ColorType) -> str:
+    return "white" if np.dot(to_rgb(color), (0.299, 0.587, 0.114)) < 0.5 else "black"
+
+
+def tint(color: ColorType, strength: float = 0.13) -> tuple[float, float, float, float]:
+    """A wash of the colour, through which any background and grid shows."""
+    return to_rgba(color, min(1, strength * (1.4 if legible_on(paper()) == "white" else 1)))
+
+
+def palette() -> list[str]:
+    """The style's cycle of colours, made up to at least the length of ours."""
+    cycle = rcParams["axes.prop_cycle"].by_key() if is_set("axes.prop_cycle") else {}
+    own = [to_hex(color) for color in cycle.get("color", [])]
+    greys = own and all(len(set(to_rgb(color))) == 1 for color in own)
+    return own + list(own * len(PALETTE) if greys else PALETTE)[len(own) : len(PALETTE)]
+
+
+def themed(color: str) -> str:
+    """What stands in the style's cycle where this colour stands in ours."""
+    return palette()[PALETTE.index(color)]
+
+
+def colormap(unless_set: str) -> str:
+    return str(rcParams["image.cmap"]) if is_set("image.cmap") else unless_set
+
+
+def class_colors(count: int, chosen: Sequence[ColorType] | None = None) -> list[ColorType]:
     if chosen is None:
-        many = count > len(PALETTE)
-        return list(colormaps["turbo"](np.linspace(0.05, 0.95, count)) if many else PALETTE[:count])
+        many = count > len(palette())
+        chosen = list(colormaps["turbo"](np.linspace(0.05, 0.95, count))) if many else palette()
     if len(chosen) < count:
         raise ValueError(f"colors has {len(chosen)} entries. Give one for each of {count}.")
     return list(chosen[:count])
 
 
-def tint(color: Any, strength: float = 0.13) -> tuple[float, float, float]:
-    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(color))
-    return red, green, blue
+def line_looks(labels: Iterable[str]) -> list[Keywords]:
+    """A colour for each line, and dashes once a colour comes round again."""
+    named = [_loss_color(label) for label in labels]
+    colors = [ink(), *map(themed, (RED, GREEN, PINK, SKY, GREY))]
+    used: list[str] = []
+    for color in named:
+        used.append(color or min(colors, key=lambda spare: (used + named).count(spare)))
+    return [
+        {"color": color, "linestyle": _DASHES[used[:k].count(color) % len(_DASHES)]}
+        for k, color in enumerate(used)
+    ]
+
+
+def _loss_color(label: str) -> str:
+    for loss, words in _LOSS_WORDS.items():
+        if re.search(words, label, re.IGNORECASE):
+            return themed(LOSS_COLORS[loss])
+    return ""
+
+
+def room(ax: Axes) -> tuple[float, float]:
+    """The width and height, in points, of the share of its figure that the Axes has."""
+    figure, spec = ax.figure, ax.get_subplotspec()
+    size = ax.bbox.size
+    if spec is not None:
+        grid = figure.subplotpars
+        cell = spec.get_topmost_subplotspec().get_position(figure)  # type: ignore[arg-type]
+        size = figure.bbox.size * cell.size / (grid.right - grid.left, grid.top - grid.bottom)
+    width, height = size * 72 / figure.dpi
+    return width, height
+
+
+def line_width(ax: Axes, times: float = 1) -> float:
+    return float(times * rcParams["lines.linewidth"] * _shrinkage(ax))
+
+
+def marker_area(ax: Axes, times: float = 1) -> float:
+    return float(times * (rcParams["lines.markersize"] * _shrinkage(ax)) ** 2)
+
+
+def _shrinkage(ax: Axes) -> float:
+    return float(min(1, min(room(ax)) / (_ROOMY * rcParams["lines.markersize"] or 1)) ** 0.5)
+
+
+def ring(ax: Axes, *, free: bool, weight: float = 1) -> Keywords:
+    """The mark of a free support vector, or of a bounded one."""
+    return {
+        "marker": "o" if free else "s",
+        "facecolors": "none",
+        "edgecolors": to_rgba(ink(), 1 if free else 0.6),
+        "linewidths": line_width(ax, weight * (0.8 if free else 0.5)),
+    }
 
 
 def plain(text: object) -> str:
     """Users' text, safe from being read as mathematics or, by a leading _, as hidden."""
-    shown = shortened(printable(text), 32).replace("$", r"\$")
+    shown = shortened(printable(text), 32)
+    if rcParams["text.usetex"]:
+        return re.sub(r"[\\{}$&#^_%~<>|]", lambda sign: rf"\texttt{{\char{ord(sign[0])}}}", shown)
+    shown = shown.replace("$", r"\$")
     return f" {shown}" if shown.startswith("_") else shown
 
 
@@ -63,37 +162,3 @@ def name_axes(ax: Axes, features: list[str], scaled: bool) -> None:
     if len(features) <= 2:
         for axis, name in zip((ax.xaxis, ax.yaxis), features, strict=False):
             axis.set_label_text(plain(name) + ", scaled" * scaled)
-
-
-def legend(ax: Axes, below: bool = False) -> Axes:
-    """Put the legend outside the Axes, if the figure's layout will make room for it."""
-    entries = _entries([ax])
-    figure = ax.get_figure(root=True)
-    place: dict[str, Any] = {"ncols": len(entries) // 16 + 1}
-    if figure and figure.get_layout_engine():
-        place |= {"loc": "center left", "bbox_to_anchor": (1.02, 0.5), "frameon": False}
-        if below:
-            place |= {"loc": "upper center", "bbox_to_anchor": (0.5, -0.16), "ncols": 3}
-    ax.legend(entries.values(), entries, **place)
-    return ax
-
-
-def share_legend(figure: Figure) -> None:
-    """Replace the legends of several panels, or of one with a colour bar, by one below them."""
-    keyed = [ax for ax in figure.axes if ax.get_legend()]
-    if len(figure.axes) < 2 or not keyed:
-        return
-    entries = _entries(keyed)
-    for ax in keyed:
-        ax.legend_.remove()  # type: ignore[union-attr]
-    width = max(len(label.replace("\\", "").replace("$", "")) for label in entries) + 5
-    rows = -(-len(entries) // max(1, int(figure.get_figwidth() * 10 // width)))
-    columns = -(-len(entries) // rows)
-    figure.legend(
-        entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
-    )
-
-
-def _entries(axes: list[Axes]) -> dict[str, Any]:
-    pairs = (zip(*ax.get_legend_handles_labels(), strict=True) for ax in axes)
-    return {label: handle for some in pairs for handle, label in some}
