@@ -1,11 +1,10 @@
 """Seeded data, each set designed to make one point of the lectures. Labels are ±1 or 1, 2, 3."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn import datasets
 
-from ._base import Matrix, Vector
-
-Sample = tuple[Matrix, Vector]
+Sample = tuple[np.ndarray, np.ndarray]
 
 
 def breast_cancer() -> Sample:
@@ -89,8 +88,14 @@ def unit_square(positive: int = 22) -> Sample:
     return X[rows], y[rows]
 
 
+def temple() -> tuple[np.ndarray, str]:
+    """One of scikit-learn's two photos, and its credit."""
+    photo = datasets.load_sample_image("china.jpg")[::2, ::2]
+    return photo, "Photo: danielbuechele on Flickr, CC BY 2.0"
+
+
 def _clouds(
-    centres: list[tuple[float, float]], labels: list[int], size: int, spread: Vector, seed: int
+    centres: list[tuple[float, float]], labels: list[int], size: int, spread: ArrayLike, seed: int
 ) -> Sample:
-    noise = np.random.default_rng(seed).normal(0, spread, (size * len(centres), 2))
+    noise = np.random.default_rng(seed).normal(size=(size * len(centres), 2)) * spread
     return np.repeat(centres, size, axis=0) + noise, np.repeat(labels, size)

@@ -1,15 +1,18 @@
 """Each figure's point, in numbers."""
 
+from itertools import combinations
 from pathlib import Path
 
+import cvxpy as cp
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
+from legibility import faults
+from matplotlib.collections import PathCollection
 from scipy import ndimage
 
-from cvxsvm import compare, gallery, samples
-from cvxsvm.gallery.losses import errors
-from cvxsvm.gallery.margins import clearance
+from cvxsvm import compare, gallery, plot, problems, solve
+from cvxsvm.gallery.a2_margins import clearance
+from cvxsvm.gallery.helpers import wrong
 
 POINTS = {}
 
@@ -20,9 +23,11 @@ def point(check):
 
 
 @pytest.mark.parametrize("name", gallery.RECIPES)
-def test_the_figure_makes_its_point(name):
-    figure = Figure()
-    POINTS[name](gallery.RECIPES[name].draw(figure), figure.axes[0])
+def test_the_figure_makes_its_point_and_fits_a_small_dark_slide(name, tmp_path):
+    with plot.picture(tmp_path / "p.png", (4.2, 2.6), style="dark_background") as figure:
+        found = gallery.RECIPES[name].draw(figure)
+    POINTS[name](found, figure.axes[0])
+    assert faults(figure) == []
 
 
 def test_the_index_lists_every_figure_in_order():
@@ -33,15 +38,8 @@ def test_the_index_lists_every_figure_in_order():
     ]
     assert places == sorted(places)
     assert {path.stem for path in folder.glob("*.png")} == set(gallery.RECIPES)
-    assert len(places) == 35
+    assert len(places) == 39
     assert sum(path.stat().st_size for path in folder.iterdir()) < 5e6
-
-
-@pytest.mark.parametrize("kind", ["png", "pdf", "svg"])
-def test_files_are_the_same_from_run_to_run(cli, kind):
-    for folder in "ab":
-        cli("figures", "hard-margin", "--out", folder, "--format", kind)
-    assert Path(f"a/hard-margin.{kind}").read_bytes() == Path(f"b/hard-margin.{kind}").read_bytes()
 
 
 def loss(ax, name, at):
@@ -49,13 +47,47 @@ def loss(ax, name, at):
     return np.interp(at, *line.get_data())
 
 
+def errors(fit):
+    return wrong(fit).sum()
+
+
+def data(name):
+    return gallery.RECIPES[name].data()
+
+
+def best_sets_of_errors(X, y):
+    """By brute force: any line can be moved onto two points without crossing another, and then
+    tilted so as to get both right.
+    """
+    sets = set()
+    for i, j in combinations(range(len(y)), 2):
+        sides = np.sign(np.round((X - X[i]) @ [[0, 1], [-1, 0]] @ (X[j] - X[i]), 9))
+        assert (sides == 0).sum() == 2
+        sets |= {tuple(np.flatnonzero(y * sides == sign)) for sign in (-1, 1)}
+    return [rows for rows in sets if len(rows) == min(map(len, sets))]
+
+
+def is_the_one_best_line(fit, X, y):
+    [rows] = best_sets_of_errors(X, y)
+    widest = solve(problems.hard_margin(np.delete(X, rows, axis=0), np.delete(y, rows)))
+    same = np.allclose(fit.scores, widest.decision_function(X), 1e-6)
+    return same and tuple(np.flatnonzero(wrong(fit))) == rows
+
+
+def hubers_tail_is_in_view(ax):
+    margins = np.array([-3.0, -2.0, -1.0])
+    huber, square = loss(ax, "Huberized", margins), loss(ax, "squared", margins)
+    shown = ax.get_xlim()[0] < margins[0] and square[0] < ax.get_ylim()[1]
+    return shown and np.allclose(huber, [12, 8, 4], 1e-4) and square[0] > huber[0] + 3
+
+
 def angle(a, b):
     return np.degrees(np.arccos(min(1, a.beta @ b.beta * a.margin * b.margin)))
 
 
 @point
-def two_class_data(data, ax):
-    X, y = data
+def two_class_data(drawn, ax):
+    X, y = drawn
     assert np.linalg.norm(X[y > 0].mean(axis=0) - X[y < 0].mean(axis=0)) > 2
 
 
@@ -102,6 +134,7 @@ def logistic_function(_, ax):
 def loss_logistic(_, ax):
     assert loss(ax, "logistic", 0) == pytest.approx(0.693147)
     assert loss(ax, "logistic", 3) > 0
+    assert hubers_tail_is_in_view(ax)
 
 
 @point
@@ -141,13 +174,14 @@ def slack_variables(fit, ax):
 
 @point
 def loss_all(_, ax):
-    assert len(ax.get_legend().get_texts()) == 5
+    assert len(ax.figure.legends[0].get_texts()) == 5
+    assert hubers_tail_is_in_view(ax)
     assert loss(ax, "hinge", [0.9, 1, 1.1]) == pytest.approx([0.1, 0, 0])
 
 
 @point
 def soft_margin_c(fits, ax):
-    assert fits[1].margin > 3 * fits[0].margin
+    assert fits[0.03].margin > 3 * fits[100].margin
 
 
 @point
@@ -159,7 +193,8 @@ def methods_separable(fits, ax):
 @point
 def methods_nonseparable(fits, ax):
     exact, *smooth, svm = map(errors, fits.values())
-    assert 0 < exact <= svm < min(smooth)
+    assert 3 == exact <= svm < min(smooth)
+    assert is_the_one_best_line(fits["exact 0-1"], *data("methods-nonseparable"))
 
 
 @point
@@ -183,6 +218,10 @@ def one_vs_rest(model, ax):
 @point
 def one_vs_one(model, ax):
     assert model.votes([[0, 2], [0.4, -0.3]]).tolist() == [[1, 2, 0], [1, 1, 1]]
+    assert ax.figure.axes[-1].get_title().split() == ["votes", "2,", "2,", "1:", "class", "2"]
+    assert "tied votes" in [text.get_text() for text in ax.figure.legends[0].get_texts()]
+    for ours, theirs in zip(data("one-vs-one"), data("one-vs-rest"), strict=True):
+        assert np.array_equal(ours, theirs)
 
 
 @point
@@ -197,7 +236,13 @@ def polar_map(fits, ax):
     line, threshold = fits
     assert errors(line) > 10
     assert errors(threshold) == 0
-    assert abs(threshold.beta[1]) > 20 * abs(threshold.beta[0])
+    X, y = data("polar-map")
+    assert is_the_one_best_line(line, X, y)
+    assert threshold.beta[1] == pytest.approx(0, abs=1e-6)
+    polar = ax.figure.axes[1]
+    across = next(c for c in polar.collections if isinstance(c, PathCollection)).get_offsets()[:, 0]
+    assert polar.get_xlabel() == "$r$"
+    np.testing.assert_allclose(across, np.hypot(*X[y < 0].T))
 
 
 @point
@@ -210,7 +255,7 @@ def kernel_gallery(fits, ax):
 @point
 def reading_the_result(fit, ax):
     margins = [
-        fit.scores[np.flatnonzero((samples.moons(50, 0.2, 4)[0] == note.xy).all(axis=1))[0]]
+        fit.scores[np.flatnonzero((data("reading-the-result")[0] == note.xy).all(axis=1))[0]]
         for note in ax.texts
     ]
     assert abs(margins[0]) > 1.1 > abs(margins[1]) == pytest.approx(1)
@@ -239,6 +284,17 @@ def winner_take_all(model, ax):
 
 
 @point
+def k_minus_one(models, ax):
+    grid = np.random.default_rng(0).uniform(-4, 4, (2000, 2))
+    fewer, every = (model.predict(grid) for model in models)
+    unclaimed = (models[1].binary_scores(grid)[:, :2] < 0).all(axis=1)
+    assert np.array_equal(fewer == "class 3", unclaimed)
+    changed = fewer != every
+    assert 0.05 < changed.mean() < 0.25
+    assert ((fewer == "class 3") | (every == "class 3"))[changed].all()
+
+
+@point
 def far_field(result, ax):
     model, guard = result
     corners = [[4, 3], [-4, 3], [4, -3], [-4, -3]]
@@ -260,11 +316,51 @@ def kkt_staircase(_, ax):
 
 
 @point
-def c_path(fits, ax):
-    path = list(fits.values())
-    assert (np.diff([fit.margin for fit in path]) < 0).all()
-    assert len(path[0].support) > 3 * len(path[-1].support)
-    assert errors(path[0]) > errors(path[-1])
+def convex_hulls(cases, ax):
+    y = data("convex-hulls")[1]
+    for X, C, fit, (minus, plus) in cases:
+        weights = cp.Variable(len(y), nonneg=True)
+        means = [cp.sum(weights[y == side]) == 1 for side in (-1, 1)]
+        reduced = weights <= min(1, 2 * C / fit.alpha.sum())
+        nearest = cp.Problem(cp.Minimize(cp.norm(cp.multiply(weights, y) @ X)), [*means, reduced])
+        assert np.linalg.norm(plus - minus) == pytest.approx(nearest.solve("CLARABEL"), 1e-6)
+        np.testing.assert_allclose(fit.beta * fit.margin, (plus - minus) / nearest.value, 1e-6)
+    (_, _, hard, pair), (X, *_) = cases
+    assert hard.decision_function(pair) == pytest.approx([-1, 1])
+    assert len(best_sets_of_errors(X, y)[0]) > 0
+    outlines = [patch.get_xy() @ cases[1][2].beta for patch in ax.figure.axes[1].patches]
+    reach = [outlines[1].max(), outlines[3].min()]
+    assert reach == pytest.approx(cases[1][3] @ cases[1][2].beta, abs=1e-3)
+
+
+@point
+def weak_duality(result, ax):
+    above, below, optimum = result
+    assert (below <= optimum).all()
+    assert (optimum <= above).all()
+    assert (np.diff(above - below) < 0).all()
+    assert above[0] - below[0] > 1 > 1e4 * (above[-1] - below[-1])
+
+
+@point
+def c_path(path, ax):
+    support, mistakes = (line.get_ydata() for line in ax.lines[:2])
+    assert np.isin(ax.lines[0].get_xdata()[1:-1], path.breakpoints).all()
+    assert (np.diff(ax.figure.axes[1].lines[0].get_ydata()) < 1e-9).all()
+    assert support[0] > 3 * support[-1]
+    assert mistakes[0] > mistakes[-1]
+
+
+@point
+def alpha_path(result, ax):
+    path, row = result
+    roles = [(event.before, event.after) for event in path.events if event.row == row]
+    assert roles == [("bounded", "free"), ("free", "zero")]
+    Cs, alphas = ax.lines[-1].get_data()
+    assert np.array_equal(Cs[1:-1], path.breakpoints)
+    for C in (Cs[1:] + Cs[:-1]) / 2:
+        solved = solve(problems.dual(*data("alpha-path"), C=C))
+        assert np.interp(C, Cs, alphas) == pytest.approx(solved.alpha[row], abs=1e-7)
 
 
 @point

@@ -1,12 +1,21 @@
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
+import matplotlib.style
 from typer import Argument, Option
 
-from .. import gallery
+from .. import gallery, plot
+from .._files import atomically
 from .._phrases import counted, listed
 from .._progress import tracked
+from ..gallery import scripts
+from ..gallery.recipe import Size
+from ..plot.sheets import sheet
+from ..plot.style import Keywords, is_set
 from . import terminal
+
+_INCHES = 1.5, 30  # less leaves the axes no room, and more is probably pixels
 
 
 def command(
@@ -14,17 +23,71 @@ def command(
     *,
     out: Annotated[Path, Option(metavar="DIR", help="Where to put them.")] = Path("figures"),
     kind: Annotated[Literal["png", "pdf", "svg"], Option("--format", help="Their format.")] = "png",
+    style: Annotated[
+        str | None,
+        Option(metavar="NAME|FILE", help="A Matplotlib style, laid over your matplotlibrc."),
+    ] = None,
+    size: Annotated[
+        str | None, Option(metavar="WxH", help="In inches, as 4.2x2.6. [default: each its own]")
+    ] = None,
+    source: Annotated[
+        bool, Option("--source", help="Write beside each a script that redraws it, for your data.")
+    ] = False,
     only_list: Annotated[bool, Option("--list", help="List the figures, and draw none.")] = False,
 ) -> None:
     """Draw the lectures' figures."""
     names = list(dict.fromkeys(names or gallery.RECIPES))
     if unknown := [name for name in names if name not in gallery.RECIPES]:
         raise ValueError(f"There is no figure {listed(unknown)}. See `cvxsvm figures --list`.")
+    recipes = [gallery.RECIPES[name] for name in names]
     if only_list:
-        for name in names:
-            terminal.say(f"{name:<24}{gallery.RECIPES[name].caption}")
+        for recipe in recipes:
+            terminal.say(f"{recipe.name:<24}{recipe.caption}")
         return
+    look = None if style is None else sheet(style)
+    inches = _size_in(look) if size is None else _parsed(size)
+    texts = {
+        out / f"{recipe.name}.py": scripts.script(recipe, kind, inches or recipe.size, look)
+        for recipe in (recipes if source else [])
+    }
+    _keep_edited(texts)
+
     out.mkdir(parents=True, exist_ok=True)
-    for name in tracked("Drawing", names, len(names)):
-        gallery.save(name, out / f"{name}.{kind}")
-    terminal.say(f"Drew {counted(len(names), 'figure')} in {out}.")
+    for recipe in tracked("Drawing", recipes, len(recipes)):
+        with plot.picture(
+            out / f"{recipe.name}.{kind}", inches or recipe.size, style=look
+        ) as figure:
+            recipe.draw(figure)
+    for path, text in texts.items():
+        with atomically(path) as temporary:
+            temporary.write_text(text, "utf-8")
+    beside = ", with a script for each" if len(texts) > 1 else ", with its script" * source
+    terminal.say(f"Drew {counted(len(names), 'figure')} in {out}{beside}.")
+
+
+def _parsed(size: str) -> Size:
+    if found := re.fullmatch(r"\s*(\d*\.?\d+)\s*[xX×]\s*(\d*\.?\d+)\s*", size):
+        width, height = map(float, found.groups())
+        if all(_INCHES[0] <= side <= _INCHES[1] for side in (width, height)):
+            return width, height
+    raise ValueError(
+        f"--size {size} is not a width and a height from {_INCHES[0]} to {_INCHES[1]} inches. "
+        "Write it as 4.2x2.6."
+    )
+
+
+def _size_in(look: str | Keywords | None) -> Size | None:
+    """The size that the style or the user's matplotlibrc sets, if either does."""
+    with matplotlib.style.context(look or {}):
+        width, height = matplotlib.rcParams["figure.figsize"]
+        return (width, height) if is_set("figure.figsize") else None
+
+
+def _keep_edited(texts: dict[Path, str]) -> None:
+    """A script may by now hold someone's own data."""
+    found = {path: path.read_text("utf-8", "replace") for path in texts if path.exists()}
+    if edited := [path for path, text in found.items() if scripts.is_edited(text, texts[path])]:
+        raise ValueError(
+            f"--source would replace changes to {listed(edited)}. "
+            "Move what you want to keep, or choose another --out."
+        )

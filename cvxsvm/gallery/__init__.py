@@ -1,23 +1,19 @@
-"""One short recipe per figure, in the lectures' order."""
+"""One short recipe per figure, in the lectures' order.
 
-from pathlib import Path
+Recipes use the public API alone, so that `scripts` can copy one out. Their colours are the
+style's: "C0", "C1" and "C2" are the classes', and "C5" is for emphasis.
+"""
 
-from ..plot.saving import picture
-from . import beyond, kernels, lecture_b, losses, margins
-from .registry import Recipe
+from . import a1_losses, a2_margins, a3_kernels, b1_kernels, b2_classes, c1_duality, c2_tuning
+from .recipe import Recipe
 
-PARTS = {
-    "Lecture A": [losses, margins, kernels],
-    "Lecture B": [lecture_b],
-    "Beyond the lectures": [beyond],
+_MODULES = {
+    "Lecture A": [a1_losses, a2_margins, a3_kernels],
+    "Lecture B": [b1_kernels, b2_classes],
+    "Beyond the lectures": [c1_duality, c2_tuning],
 }
 CHAPTERS = {
     title: [r for module in modules for r in vars(module).values() if isinstance(r, Recipe)]
-    for title, modules in PARTS.items()
+    for title, modules in _MODULES.items()
 }
 RECIPES = {recipe.name: recipe for recipes in CHAPTERS.values() for recipe in recipes}
-
-
-def save(name: str, path: Path) -> None:
-    with picture(path, RECIPES[name].size) as figure:
-        RECIPES[name].draw(figure)
