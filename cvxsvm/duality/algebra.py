@@ -1,0 +1,370 @@
+"""Formulas in index notation: sums of products, such as Σᵢ αᵢyᵢxᵢⱼ.
+
+Written so, a derivative is a term with one factor struck out, and no transpose can go wrong.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+GROUP = "group"  # the name of a pair of brackets, which is a call like any other
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Python code, with a {} for the length of each of `axes`."""
+
+    code: str
+    axes: tuple[Axis, ...] = ()
+
+
+@dataclass(eq=False)
+class Axis:
+    """A dimension. Two are the same if an index runs over both, not if their sizes agree."""
+
+    size: int
+    recipe: Recipe | None = None
+    _joined: Axis | None = None
+
+    @property
+    def root(self) -> Axis:
+        return self._joined.root if self._joined else self
+
+    def join(self, other: Axis) -> None:
+        mine, theirs = self.root, other.root
+        if mine is not theirs:
+            theirs._joined, mine.recipe = mine, mine.recipe or theirs.recipe
+
+
+@dataclass(eq=False)
+class Index:
+    axis: Axis
+
+
+Indices: TypeAlias = tuple[Index, ...]
+
+
+@dataclass(eq=False)
+class Symbol:
+    name: str
+    axes: tuple[Axis, ...] = ()
+    unknown: bool = False  # a variable or a multiplier, as against data
+    sign: int = 0  # 1 if it is never negative, −1 if never positive
+    value: object = None
+    code: str = ""  # its name in Python, where that does not follow from `name`
+    recipe: Recipe | None = None  # how it is made from other data
+    meaning: str = ""
+
+    def __call__(self, *indices: Index) -> Sum:
+        for axis, index in zip(self.axes, indices, strict=True):
+            axis.join(index.axis)
+        return Sum.of(Entry(self, indices))
+
+    def indices(self) -> Indices:
+        return tuple(Index(axis) for axis in self.axes)
+
+
+def unknown(name: str, indices: Iterable[Index], sign: int = 0) -> Symbol:
+    return Symbol(name, tuple(index.axis for index in indices), unknown=True, sign=sign)
+
+
+@dataclass(frozen=True)
+class Entry:
+    symbol: Symbol
+    indices: Indices
+    power: int = 1
+
+    @property
+    def free(self) -> Indices:
+        return self.indices
+
+    @property
+    def constant(self) -> bool:
+        return not self.symbol.unknown
+
+    def renamed(self, names: Mapping[Index, Index]) -> Entry:
+        return replace(self, indices=tuple(names.get(index, index) for index in self.indices))
+
+    def key(self, bound: Indices = ()) -> Hashable:
+        return self.symbol, tuple(bound.index(i) if i in bound else i for i in self.indices)
+
+
+@dataclass(frozen=True)
+class Call:
+    """A function of formulas. One such as a norm runs `over` some of their indices."""
+
+    name: str
+    args: tuple[Sum, ...]
+    over: Indices = ()
+    power: int = 1
+    curvature: int = 0  # of the first argument: 1 if convex, −1 if concave, 0 if affine
+
+    @property
+    def free(self) -> Indices:
+        return _free(self.args, self.over)
+
+    @property
+    def constant(self) -> bool:
+        return all(arg.constant for arg in self.args)
+
+    def renamed(self, names: Mapping[Index, Index]) -> Call:
+        inner = {**names, **{index: Index(index.axis) for index in self.over}}
+        args = tuple(arg.renamed(inner) for arg in self.args)
+        return replace(self, args=args, over=tuple(inner[index] for index in self.over))
+
+    def key(self, bound: Indices = ()) -> Hashable:
+        return self.name, tuple(arg.key(bound + self.over) for arg in self.args), len(self.over)
+
+
+Factor: TypeAlias = Entry | Call
+
+
+@dataclass(frozen=True)
+class Term:
+    """A number times a product, summed `over` some of its indices."""
+
+    number: Fraction
+    factors: tuple[Factor, ...] = ()
+    over: Indices = ()
+
+    @property
+    def free(self) -> Indices:
+        return _free(self.factors, self.over)
+
+    @property
+    def constant(self) -> bool:
+        return all(factor.constant for factor in self.factors)
+
+    def renamed(self, names: Mapping[Index, Index]) -> Term:
+        """Summed indices are renewed too, so that they never capture a free one."""
+        inner = {**names, **{index: Index(index.axis) for index in self.over}}
+        factors = tuple(factor.renamed(inner) for factor in self.factors)
+        return Term(self.number, factors, tuple(inner[index] for index in self.over))
+
+    def key(self, bound: Indices = ()) -> Hashable:
+        """Equal for terms that differ only in their number and their summed indices' names."""
+        factors = sorted(self.factors, key=lambda f: id(f.symbol) if isinstance(f, Entry) else 0)
+        used = tuple(index for index in _free(factors) if index in self.over)
+        idle = tuple(index.axis.root for index in self.over if index not in used)
+        return tuple((factor.key(bound + used), factor.power) for factor in factors), idle
+
+    def times(self, other: Term) -> Term:
+        left, right = (term.renamed({}) if term.over else term for term in (self, other))
+        factors: dict[Hashable, Factor] = {}
+        for factor in left.factors + right.factors:
+            same = factors.get(key := factor.key())
+            factors[key] = replace(same, power=same.power + factor.power) if same else factor
+        kept = tuple(factor for factor in factors.values() if factor.power)
+        return Term(left.number * right.number, kept, left.over + right.over)
+
+    def without(self, factor: Factor, indices: Indices) -> Term:
+        """The derivative by `factor`, whose free indices are to be called `indices`."""
+        rest = tuple(other for other in self.factors if other is not factor)
+        over = tuple(index for index in self.over if index not in factor.free)
+        return Term(self.number, rest, over).renamed(dict(zip(factor.free, indices, strict=True)))
+
+
+class Sum:
+    def __init__(self, terms: Iterable[Term] = ()) -> None:
+        like: dict[Hashable, Term] = {}
+        for term in terms:
+            same = like.get(key := term.key())
+            like[key] = replace(same, number=same.number + term.number) if same else term
+        self.terms = tuple(term for term in like.values() if term.number)
+
+    @staticmethod
+    def of(part: Operand | Factor) -> Sum:
+        if isinstance(part, Sum):
+            return part
+        if isinstance(part, Entry | Call):
+            return Sum([Term(Fraction(1), (part,))])
+        return Sum([Term(Fraction(part))])
+
+    @property
+    def free(self) -> Indices:
+        return _free(self.terms)
+
+    @property
+    def constant(self) -> bool:
+        return all(term.constant for term in self.terms)
+
+    @property
+    def number(self) -> Fraction | None:
+        """Its value, if it is a plain number."""
+        if any(term.factors or term.over for term in self.terms):
+            return None
+        return sum((term.number for term in self.terms), Fraction(0))
+
+    @property
+    def lone(self) -> Factor | None:
+        """Its factor, if it is one factor and nothing else."""
+        match self.terms:
+            case [Term(1, [factor], ())] if factor.power == 1:
+                return factor
+        return None
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    def __add__(self, other: Operand) -> Sum:
+        return Sum(self.terms + Sum.of(other).terms)
+
+    def __neg__(self) -> Sum:
+        return self * -1
+
+    def __sub__(self, other: Operand) -> Sum:
+        return self + -Sum.of(other)
+
+    def __mul__(self, other: Operand) -> Sum:
+        """A product keeps its brackets, unless one side is a plain number."""
+        left, right = self, Sum.of(other)
+        if left.number is None and right.number is None:
+            left, right = (call(GROUP, s) if len(s.terms) > 1 else s for s in (left, right))
+        return Sum(a.times(b) for a in left.terms for b in right.terms)
+
+    def __truediv__(self, other: Operand) -> Sum:
+        return self * Sum.of(other) ** -1
+
+    def __pow__(self, power: int) -> Sum:
+        if power == 1:
+            return self
+        if len(self.terms) != 1 or self.terms[0].over:
+            return Sum.of(Call(GROUP, (self,), power=power))
+        [term] = self.terms
+        factors = tuple(replace(factor, power=factor.power * power) for factor in term.factors)
+        return Sum([Term(term.number**power, factors)])
+
+    def summed(self, *indices: Index) -> Sum:
+        return Sum(
+            replace(t, over=(*(i for i in indices if i.axis.size > 1 or i in t.free), *t.over))
+            for t in self.terms
+        )
+
+    def renamed(self, names: Mapping[Index, Index]) -> Sum:
+        return Sum(term.renamed(names) for term in self.terms)
+
+    def key(self, bound: Indices = ()) -> Hashable:
+        return frozenset((term.number, term.key(bound)) for term in self.terms)
+
+    def mapped(self, change: Callable[[Factor], Sum]) -> Sum:
+        """Put change(factor) in place of each factor, the innermost first."""
+        terms: list[Term] = []
+        for term in self.terms:
+            product = ONE
+            for factor in term.factors:
+                if isinstance(factor, Entry):
+                    changed = change(replace(factor, power=1))
+                else:
+                    args = tuple(arg.mapped(change) for arg in factor.args)
+                    inner = replace(factor, args=args, power=1)
+                    changed = args[0] if factor.name == GROUP else change(inner)
+                product *= changed**factor.power
+            terms += (product * term.number).summed(*term.over).terms
+        return Sum(terms)
+
+    def substituted(self, symbol: Symbol, indices: Indices, value: Sum) -> Sum:
+        def change(factor: Factor) -> Sum:
+            if isinstance(factor, Entry) and factor.symbol is symbol:
+                return value.renamed(dict(zip(indices, factor.indices, strict=True)))
+            return Sum.of(factor)
+
+        return self.mapped(change) if self.count(symbol) else self
+
+    def expanded(self) -> Sum:
+        """Multiply out the brackets around unknowns. Constants such as 1 − τ stay whole."""
+        terms: list[Term] = []
+        for term in self.terms:
+            product = [Term(term.number)]
+            for factor in term.factors:
+                inner = Sum.of(factor)
+                if isinstance(factor, Call) and factor.name == GROUP and not factor.constant:
+                    inner = factor.args[0].expanded()
+                product = [a.times(b) for a in product for b in inner.terms]
+            terms += Sum(product).summed(*term.over).terms
+        return Sum(terms)
+
+    def walk(self) -> Iterator[Factor]:
+        for term in self.terms:
+            for factor in term.factors:
+                yield factor
+                for arg in factor.args if isinstance(factor, Call) else ():
+                    yield from arg.walk()
+
+    def symbols(self) -> list[Symbol]:
+        return [factor.symbol for factor in self.walk() if isinstance(factor, Entry)]
+
+    def count(self, symbol: Symbol) -> int:
+        return self.symbols().count(symbol)
+
+    @property
+    def affine(self) -> bool:
+        return all(isinstance(f, Entry) or f.name == GROUP or f.constant for f in self.walk())
+
+
+Operand: TypeAlias = Sum | int | Fraction
+ZERO, ONE = Sum(), Sum.of(1)
+
+
+def call(name: str, *args: Sum, over: Indices = (), curvature: int = 0) -> Sum:
+    return Sum.of(Call(name, args, over, curvature=curvature))
+
+
+def total(parts: Iterable[Sum]) -> Sum:
+    return Sum(term for part in parts for term in part.terms)
+
+
+def _free(parts: Iterable[Sum | Term | Factor], bound: Indices = ()) -> Indices:
+    return tuple(dict.fromkeys(i for part in parts for i in part.free if i not in bound))
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """left ≤, ≥ or = right, for every value of `indices`."""
+
+    left: Sum
+    sign: Literal["≤", "≥", "="]
+    right: Sum
+    indices: Indices = ()
+    wish: str = ""  # the name that its multiplier should get
+    owner: tuple[Symbol, int] | None = None  # in a dual: ± its multiplier is this primal variable
+
+    @property
+    def excess(self) -> Sum:
+        """What the relation holds at zero, or below it."""
+        return self.right - self.left if self.sign == "≥" else self.left - self.right
+
+    def mapped(self, change: Callable[[Sum], Sum]) -> Relation:
+        return replace(self, left=change(self.left), right=change(self.right))
+
+    def turned(self) -> Relation:
+        """The same relation, read from right to left."""
+        if self.sign != "=":
+            sign: Literal["≤", "≥"] = "≤" if self.sign == "≥" else "≥"
+            return replace(self, left=self.right, sign=sign, right=self.left)
+        owner = (self.owner[0], -self.owner[1]) if self.owner else None
+        return replace(self, left=self.right, right=self.left, owner=owner)
+
+
+@dataclass(frozen=True)
+class Program:
+    """An optimisation problem. `sense` is 1 to minimise and −1 to maximise."""
+
+    sense: int
+    objective: Sum
+    constraints: tuple[Relation, ...]
+
+    def mapped(self, change: Callable[[Sum], Sum]) -> Program:
+        objective = change(self.objective)
+        return Program(self.sense, objective, tuple(c.mapped(change) for c in self.constraints))
+
+    def formulas(self) -> list[Sum]:
+        return [self.objective, *(side for c in self.constraints for side in (c.left, c.right))]
+
+    def symbols(self) -> list[Symbol]:
+        return list(dict.fromkeys(s for formula in self.formulas() for s in formula.symbols()))
+
+    def unknowns(self) -> list[Symbol]:
+        return [symbol for symbol in self.symbols() if symbol.unknown]

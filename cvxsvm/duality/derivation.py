@@ -1,0 +1,167 @@
+"""`derive`, and the four forms of its answer."""
+
+import copy
+import textwrap
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+
+import cvxpy as cp
+import numpy as np
+
+from .._base import Formulation
+from ..problems import Dual, Primal
+from .algebra import Symbol
+from .atoms import ATOMS
+from .lagrange import Duality, dualised
+from .naming import name_multipliers
+from .page import Page, aligned
+from .primal import Given, given
+from .probing import AnyBuilder, name_of, probed
+from .reading import refuse
+from .source import Body, module
+from .steps import Steps
+
+
+def derive(what: AnyBuilder | Formulation | cp.Problem) -> "Derivation":
+    """Derive the Lagrangian, the dual and the KKT conditions of a convex problem.
+
+    `what` is a builder, a `Primal` or `Dual` that one returned, or a bare `cvxpy.Problem`.
+    Raises ValueError, naming the part, if the problem holds something that has no rule here.
+    """
+    if isinstance(what, Primal | Dual | cp.Problem):
+        title = "a problem" if isinstance(what, cp.Problem) or what.name == "custom" else what.name
+        return Derivation(given(what), title)
+    if not callable(what):
+        raise ValueError(
+            f"derive takes a builder, a Primal, a Dual or a cvxpy.Problem, not {type(what).__name__}."
+        )
+    return Derivation(probed(what), name_of(what), what)
+
+
+class Derivation:
+    """The steps from a problem to its dual. Print it, or let a notebook typeset it."""
+
+    def __init__(self, general: Given, title: str, builder: AnyBuilder | None = None) -> None:
+        self._general, self._title, self._builder = general, title, builder
+        self._given = general if builder else general.at_zero()
+        self._duality = _dualised(self._given)
+        self._check_weights()
+
+    def __str__(self) -> str:
+        return Steps(self._given, self._duality, latex=False).told(self._at_zero)
+
+    __repr__ = __str__
+
+    def latex(self) -> str:
+        """The same steps, as one `align*` of amsmath."""
+        return Steps(self._given, self._duality, latex=True).told(self._at_zero)
+
+    _repr_latex_ = latex
+
+    @cached_property
+    def problem(self) -> cp.Problem:
+        """The dual, on the data of the problem that was given."""
+        self._need_data("problem")
+        if self._given.record and self._readable is self._duality:
+            return self.formulation.problem
+        return Body(replace(self._given, record=None), self._duality).run()["problem"]
+
+    @cached_property
+    def formulation(self) -> Formulation:
+        """The dual as a record, from which `solve` gives the classifier."""
+        self._need_data("formulation")
+        if self._given.record is None:
+            raise ValueError(
+                "A bare Problem does not say what its classifier is, so its dual has no record. "
+                "Use .problem, or derive a Primal."
+            )
+        record: Formulation = Body(self._given, self._readable).run()["result"]
+        if isinstance(self._given.record, Dual) and isinstance(record, Dual) and record.kernel:
+            record = replace(record, projector=self._given.record.projector)
+        return record
+
+    def source(self) -> str:
+        """Python that defines the dual as a builder, named `dual`."""
+        text = _source(self._general, self._title)
+        if self._builder and text != _source(probed(self._builder, 1), self._title):
+            raise ValueError(
+                f"The dual of {self._title} changes with the data in a way that cannot be written "
+                "down. Build the problem on your own data, and derive that."
+            )
+        return text
+
+    @property
+    def _primal_latex(self) -> str:
+        return aligned(Steps(self._given, self._duality, latex=True).program(self._duality.primal))
+
+    @property
+    def _dual_latex(self) -> str:
+        return aligned(Steps(self._given, self._duality, latex=True).program(self._duality.dual))
+
+    @cached_property
+    def _at_zero(self) -> Duality | None:
+        divided = self._builder and _divides_by_zero(self._given, self._duality)
+        return _dualised(self._given.at_zero()) if divided else None
+
+    @cached_property
+    def _readable(self) -> Duality:
+        return _readable(self._given, self._duality)
+
+    def _need_data(self, name: str) -> None:
+        if self._builder:
+            raise ValueError(
+                f"A builder has no data, so its derivation has no {name}. "
+                f"Use derive({self._title}(X, y)).{name}, or .source()."
+            )
+
+    def _check_weights(self) -> None:
+        """The dual divides by the weight of a smooth function."""
+        places = [infimum.place for infimum in self._duality.infima if infimum.place]
+        weights = [p.m for p in places if ATOMS[p.f.name].slope and p.m.constant and p.m.free]
+        if weights:
+            body = Body(replace(self._given, record=None), self._duality)
+            for weight in weights:
+                body.lines = [f"weight = {body.coder.sum(weight).code}"]
+                body.result = "weight"
+                value = cp.Expression.cast_to_const(body.run()["result"]).value
+                if value is not None and not np.all(value):
+                    refuse("a weight of 0 on some entries of a smooth term", "Leave those rows out.")
+
+
+def _dualised(given: Given, kept: Collection[Symbol] = ()) -> Duality:
+    names = copy.deepcopy(given.constants.names)
+    duality = dualised(given.program, names, kept)
+    name_multipliers(duality, given, names)
+    return duality
+
+
+def _readable(given: Given, duality: Duality) -> Duality:
+    """The same dual, with one more variable if no formula or multiplier would give β."""
+    kept: list[Symbol] = []
+    if isinstance(given.record, Primal):
+        needed = [s for _, f in given.readouts.values() for s in f.symbols() if s.unknown]
+        while lost := [s for s in needed if s not in kept and duality.recovered(s) is None]:
+            kept += lost
+            duality = _dualised(given, kept)
+    return duality
+
+
+def _divides_by_zero(given: Given, duality: Duality) -> bool:
+    """Whether an option that is 0 by default weights a smooth function."""
+    places = [infimum.place for infimum in duality.infima if infimum.place]
+    weights = [s for p in places if ATOMS[p.f.name].slope for s in p.m.symbols()]
+    return any(symbol in weights for symbol in given.zeros())
+
+
+def _source(given: Given, title: str) -> str:
+    general = _dualised(given)
+    cases = [(given, general)]
+    if _divides_by_zero(given, general):
+        cases.append((given.at_zero(), _dualised(given.at_zero())))
+    bodies = []
+    for case, duality in cases:
+        readable, page = _readable(case, duality), Page(latex=False)
+        page.rows(Steps(case, readable, latex=False).program(readable.dual))
+        bodies.append((textwrap.dedent(str(page)), Body(case, readable)))
+    return module(given, title, bodies)

@@ -1,0 +1,316 @@
+"""From CVXPY's expression trees to formulas in index notation."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NoReturn
+
+import cvxpy as cp
+import numpy as np
+from cvxpy.atoms.affine.add_expr import AddExpression
+from cvxpy.atoms.affine.binary_operators import DivExpression, MulExpression
+from cvxpy.atoms.affine.concatenate import Concatenate
+from cvxpy.atoms.affine.diag import diag_mat, diag_vec
+from cvxpy.atoms.affine.hstack import Hstack
+from cvxpy.atoms.affine.index import index, special_index
+from cvxpy.atoms.affine.promote import Promote
+from cvxpy.atoms.affine.sum import Sum as CvxpySum
+from cvxpy.atoms.affine.trace import Trace
+from cvxpy.atoms.affine.unary_operators import NegExpression
+from cvxpy.atoms.affine.vstack import Vstack
+from cvxpy.atoms.affine.wraps import Wrap
+from cvxpy.atoms.axis_atom import AxisAtom
+from cvxpy.atoms.elementwise.elementwise import Elementwise
+from cvxpy.atoms.elementwise.power import Power
+from cvxpy.atoms.pnorm import Pnorm
+from cvxpy.atoms.quad_form import QuadForm
+from cvxpy.constraints import Equality, Inequality
+
+from .._phrases import printable
+from .algebra import ONE, ZERO, Entry, Index, Indices, Relation, Sum, Symbol, Term, call, total
+from .algebra import unknown as new_unknown
+from .atoms import ATOMS, has_domain
+from .constants import Constants, Role
+from .selections import Selections, fresh
+
+_BY_CLASS = {atom.reads: name for name, atom in ATOMS.items() if atom.reads}
+_KNOWN = (
+    "sum_squares, square, quad_form, norm (1, 2 or inf), abs, pos, neg, maximum, minimum, max, "
+    "min, huber, logistic, exp, log, entr and log_sum_exp"
+)
+_REWRITES = {
+    "Power": "Only the power 2 is known. Write sqrt(u) as a variable t with square(t) <= u.",
+    "Pnorm": "Only the norms 1, 2 and inf are known.",
+    "quad_over_lin": "Its denominator must be a constant.",
+    "sum_largest": "Write sum_largest(u, k) as k * t + sum(pos(u - t)), with a new variable t.",
+    "kl_div": "With a constant q, write it as -entr(p) - multiply(p, np.log(q)) - p + q.",
+    "rel_entr": "With a constant q, write it as -entr(p) - multiply(p, np.log(q)).",
+    "GeoMean": "To maximise it, maximise the sum of the logs.",
+    "special_index": "Index with numbers, slices, or one-dimensional arrays of one length.",
+}
+
+
+def refuse(part: str, remedy: str) -> NoReturn:
+    raise ValueError(f"Cannot derive the dual of a problem with {printable(part)}. {remedy}")
+
+
+class Reader:
+    def __init__(self, constants: Constants, variables: dict[int, str]) -> None:
+        self.constants, self.names = constants, variables
+        self.symbols: dict[int, Symbol] = {}
+        self.selections = Selections(constants, self.read)
+        self.in_objective = self.of_a_dual = False
+
+    def objective(self, objective: cp.Minimize | cp.Maximize) -> Sum:
+        self.in_objective, self.of_a_dual = True, isinstance(objective, cp.Maximize)
+        formula = self.whole(objective.expr)
+        self.in_objective = False
+        return formula
+
+    def whole(self, e: cp.Expression) -> Sum:
+        at = fresh(*e.shape)
+        return self.read(e, at).summed(*at)
+
+    def constraint(self, c: cp.Constraint) -> Relation:
+        if isinstance(c, cp.SOC):
+            return self.constraint(cp.norm(c.args[1], 2, axis=c.axis) <= c.args[0])
+        if isinstance(c, cp.NonNeg | cp.Zero):
+            return self.constraint(c.args[0] >= 0 if isinstance(c, cp.NonNeg) else c.args[0] == 0)
+        if not isinstance(c, Inequality | Equality):
+            refuse(f"a {type(c).__name__} constraint", "Write it with <=, >=, == and norms.")
+        at = fresh(*c.shape)
+        capped = self.of_a_dual and self.constants.labels and isinstance(c.args[0], cp.Variable)
+        left = self.spread(c.args[0], at, "floor")
+        right = self.spread(c.args[1], at, "cap" if capped and isinstance(c, Inequality) else "")
+        used = tuple(i for i in at if i.axis.size > 1 or i in (left.free + right.free))
+        relation = Relation(left, "=" if isinstance(c, Equality) else "≤", right, used)
+        # CVXPY forgets which way round it was written. People put the longer side first.
+        lengths = [(not side.constant, len(side.symbols())) for side in (left, right)]
+        return relation.turned() if relation.sign == "≤" and lengths[1] > lengths[0] else relation
+
+    def attributes(self, variable: cp.Variable) -> Iterator[cp.Constraint]:
+        """What a variable declares about itself, as constraints."""
+        for name, value in variable.attributes.items():
+            if value is None or value is False:
+                continue
+            if name in ("nonneg", "pos", "nonpos", "neg"):
+                yield variable >= 0 if name in ("nonneg", "pos") else variable <= 0
+            elif name == "bounds":
+                for bound, sign in zip(variable.bounds, (1, -1), strict=True):
+                    if isinstance(bound, cp.Expression) or np.isfinite(bound).any():
+                        yield variable >= bound if sign > 0 else variable <= bound
+            elif name in ("boolean", "integer"):
+                refuse(
+                    f"the {name} (whole-number) variable {variable.name()}",
+                    "A mixed-integer problem is not convex. Relax it to a continuous variable"
+                    + (" between 0 and 1." if name == "boolean" else "."),
+                )
+            else:
+                refuse(f"the {name} variable {variable.name()}", "Use a plain real variable.")
+
+    def spread(self, e: cp.Expression, at: Indices, role: Role = "") -> Sum:
+        """Read e as NumPy would broadcast it."""
+        own = at[len(at) - e.ndim :]
+        inner = [i if i.axis.size == n else fresh(n)[0] for i, n in zip(own, e.shape, strict=True)]
+        return self.read(e, tuple(inner), role).summed(*(i for i in inner if i not in at))
+
+    def read(self, e: cp.Expression, at: Indices, role: Role = "") -> Sum:
+        """The entry of e at these indices."""
+        if e.ndim > 2 or 0 in e.shape:
+            refuse(f"an expression of shape {e.shape}", "Use non-empty vectors and matrices.")
+        if isinstance(e, cp.Variable):
+            # An axis of length 1 is no axis, unless it is that of a single feature.
+            X = self.constants.points
+            single = X is not None and X.axes[1].size == 1
+            kept = [i for n, i in enumerate(at) if i.axis.size > 1 or (single and n == 0)]
+            if e.id not in self.symbols:
+                self.symbols[e.id] = new_unknown(self.names[e.id], kept)
+            return self.symbols[e.id](*kept)
+        formula = self._affine(e, at, role)
+        if formula is None and not e.variables():
+            if e.parameters() and e.args:
+                refuse(f"{type(e).__name__} of a Parameter", "Make the result the Parameter.")
+            return self.constants.read(e, at, role)
+        formula = self._nonlinear(e, at) if formula is None else formula
+        if formula is None:
+            name = type(e).__name__.removesuffix("Approx")
+            refuse(name.lower() if name != "GeoMean" else "geo_mean", _remedy(name))
+        return formula
+
+    def _affine(self, e: cp.Expression, at: Indices, role: Role) -> Sum | None:
+        match e, e.args:
+            case AddExpression(), parts:
+                return total(self.spread(part, at) for part in parts)
+            case NegExpression(), [part]:
+                return -self.read(part, at, role)
+            case Promote() | cp.broadcast_to() | Wrap() | cp.conj() | cp.real(), [part]:
+                return self.spread(part, at, role)
+            case cp.multiply(), [a, b]:
+                left, right = (self.spread(p, at, self._role(p, q)) for p, q in [(a, b), (b, a)])
+                return _product(left, right)
+            case MulExpression(), [a, b]:
+                [k] = fresh(a.shape[-1])
+                left = self.read(a, (*at[: a.ndim - 1], k), self._role(a, b) if not at else "")
+                right = self.read(b, (k, *at[a.ndim - 1 :]), self._role(b, a) if not at else "")
+                return _product(left, right).summed(k)
+            case DivExpression(), [a, b]:
+                return self._quotient(self.spread(a, at), b, at)
+            case CvxpySum(), [_]:
+                inner, over = self._reduced(e, at)
+                return inner.summed(*over)
+            case cp.transpose(), [part]:
+                return self.read(part, at if e.axes in ([0, 1], (0, 1)) else at[::-1], role)
+            case cp.reshape(), [part]:
+                return self.selections.reshaped(part, e.order, at)
+            case index() | special_index(), [part]:
+                key = e._orig_key if isinstance(e, index) else e.key
+                if isinstance(part, Elementwise) and not part.domain and part.variables():
+                    if all(arg.shape in (part.shape, ()) for arg in part.args):  # pick, then apply
+                        return self.read(part.copy([a[key] if a.shape else a for a in part.args]), at)
+                return self.selections.indexed(part, key, at)
+            case Hstack() | Vstack() | Concatenate(axis=int()), _:
+                return self.selections.stacked(e, at)
+            case cp.cumsum(axis=int(axis)), [part] if at:
+                i, [j] = at[axis], fresh(part.shape[axis])
+                i.axis.join(j.axis)
+                ones = self.selections.matrix("L", "np.tri({})", (i,), (i, j), "a triangle of ones")
+                return (ones * self.read(part, tuple(j if k is i else k for k in at))).summed(j)
+            case diag_vec(k=0), [part]:
+                return self.selections.identity(*at) * self.read(part, at[:1])
+            case Trace() | diag_mat(k=0), [part]:
+                over = fresh(*part.shape)[len(at) :]
+                pair = at + over
+                return (self.selections.identity(*pair) * self.read(part, pair)).summed(*over)
+        return None
+
+    def _nonlinear(self, e: cp.Expression, at: Indices) -> Sum | None:
+        part = e.args[0]
+        bend = 0 if part.is_affine() else 1 if part.is_convex() else -1
+        if isinstance(e, Power):
+            if e.p.value == 1:
+                return self.read(part, at)
+            if e.p.value != 2:
+                return None
+            if not (isinstance(part, Pnorm) and part.p == 2):
+                return call("square", self.read(part, at), curvature=bend)
+            return self.read(cp.sum_squares(part.args[0], part.axis, part.keepdims), at)
+        if isinstance(e, QuadForm):
+            return self._quadratic(e, bend)
+        if isinstance(e, cp.entr):
+            return -call("xlogx", self.read(part, at), curvature=bend)
+        if isinstance(e, cp.log1p):
+            return call("log", ONE + self.read(part, at), curvature=bend)
+        name = _BY_CLASS.get(type(e))
+        if name and not isinstance(e, AxisAtom):
+            args = [self.spread(arg, at) for arg in e.args]
+            if name == "huber":
+                args.append(self.read(e.M, (), "threshold"))
+            if name in ("maximum", "minimum") and len(args) == 2 and not all(args):
+                sign = ATOMS[name].curvature
+                return call("pos", total(args) * sign) * sign
+            return call(name, *args, curvature=bend)
+
+        if isinstance(e, cp.quad_over_lin) and e.args[1].is_constant():
+            inner, over = self._reduced(e, at)
+            squares = call("square", inner, curvature=bend).summed(*over)
+            return self._quotient(squares, e.args[1], ())
+        if isinstance(e, Pnorm) and e.p == 2:
+            name = "norm"
+        if not name and not isinstance(e, cp.norm1):
+            return None
+        inner, over = self._reduced(e, at)
+        if name is None or (not over and ATOMS[name].even):
+            return call("abs", inner, curvature=bend).summed(*over)
+        return call(name, inner, over=over, curvature=bend) if over else inner
+
+    def _reduced(self, e: cp.Expression, at: Indices) -> tuple[Sum, Indices]:
+        """The argument of a sum, a norm or the like, and the indices that it runs over."""
+        part = _unflattened(e.args[0]) if e.axis is None else e.args[0]
+        axes = range(part.ndim) if e.axis is None else np.atleast_1d(e.axis) % max(part.ndim, 1)
+        outer = iter(i for n, i in enumerate(at) if not (e.keepdims and n in axes))
+        inner = [fresh(size)[0] if n in axes else next(outer) for n, size in enumerate(part.shape)]
+        formula = self.read(part, tuple(inner))
+        over = (i for i in inner if i not in at and (i.axis.size > 1 or i in formula.free))
+        return formula, tuple(over)
+
+    def _quotient(self, top: Sum, bottom: cp.Expression, at: Indices) -> Sum:
+        sizes = [term.over[0].axis for term in top.terms if term.over]
+        if sizes and isinstance(bottom, cp.Constant) and not bottom.shape and sizes[0].size > 2:
+            for times in 1, 2:  # a mean, or half of one
+                if bottom.value == times * sizes[0].size:
+                    y = self.constants.labels
+                    wishes = "N" if y and y.axes[0].root is sizes[0].root else "n m p"
+                    return top / (self.constants.size(sizes[0], wishes)() * times)
+        return top / self.spread(bottom, at)
+
+    def _quadratic(self, e: QuadForm, bend: int) -> Sum:
+        (v, P), sign = e.args, 1 if e.is_atom_convex() else -1
+        j, k = fresh(*P.shape)
+        j.axis.join(k.axis)
+        vector = self.read(cp.vec(v, order="F") if v.ndim != 1 else v, (j,))
+        plain = P.args[0] if isinstance(P, Wrap) else P
+        if isinstance(plain, cp.Constant) and (scale := _multiple_of_identity(plain.value)):
+            squares = call("square", vector, curvature=bend).summed(j)
+            return self.constants.scalar(scale, "square" if scale != 1 else "") * squares
+        matrix = self.read(P, (j, k), "matrix")
+        match matrix.terms:
+            case [Term(over=[m]) as term] if _twice(term, self.constants.points):
+                # P holds the points' inner products, so this is the square of a sum of points.
+                half = Term(ONE.terms[0].number, tuple(f for f in term.factors if j in f.free))
+                scale = Sum([replace(term, factors=tuple(f for f in term.factors if not f.free), over=())])
+                inner = (Sum([half]) * vector).summed(j)
+                return scale * call("square", inner, curvature=bend).summed(m)
+        args = vector, vector.renamed({j: k}), matrix * sign
+        return call("quad_form", *args, over=(j, k), curvature=bend) * sign
+
+    def _role(self, weight: cp.Expression, weighed: cp.Expression) -> Role:
+        if not self.in_objective or weight.variables() or not weighed.variables():
+            return ""
+        core = weighed.args[0] if isinstance(weighed, CvxpySum) else weighed
+        y = self.constants.labels
+        on_rows = y is not None and y.axes[0].size in {core.size, *(a.size for a in core.args[:1])}
+        if isinstance(core, cp.quad_over_lin | Power | QuadForm):
+            return "square"
+        if isinstance(core, Pnorm | cp.norm1 | cp.norm_inf | cp.abs) and not on_rows:
+            return "penalty"
+        if weight.ndim == 1 and not isinstance(weight, Promote):
+            return "" if self.of_a_dual and y else "price"
+        return "price" if on_rows and not self.of_a_dual else "penalty" if core.args[:1] and not core.is_affine() else ""
+
+
+def _remedy(name: str) -> str:
+    return _REWRITES.get(name, f"Write it with affine operations and {_KNOWN}.")
+
+
+def _product(left: Sum, right: Sum) -> Sum:
+    if not (left and right) and has_domain(left + right):
+        refuse("a weight of 0 on log or entr", "Leave the term out, and state its domain.")
+    if not (left.constant or right.constant):
+        refuse("a product of two variables", "Write a square as sum_squares or quad_form.")
+    return left * right
+
+
+def _unflattened(e: cp.Expression) -> cp.Expression:
+    """The same entries in their first shape, for a function that ignores their order."""
+    if isinstance(e, cp.reshape):
+        return _unflattened(e.args[0])
+    if isinstance(e, cp.multiply):  # as in vdot
+        a, b = (part.args[0] if isinstance(part, cp.conj) else part for part in e.args)
+        if isinstance(a, cp.reshape) and isinstance(b, cp.reshape) and a.order == b.order:
+            if a.args[0].shape == b.args[0].shape:
+                return cp.multiply(a.args[0], b.args[0])
+    return e
+
+
+def _multiple_of_identity(P: np.ndarray) -> float:
+    diagonal = P.diagonal()
+    plain = (P != 0).sum() == len(diagonal) and (diagonal == diagonal[0]).all()
+    return float(diagonal[0]) if plain else 0.0
+
+
+def _twice(term: Term, points: Symbol | None) -> bool:
+    """Whether it is c·xᵢᵀxⱼ or c·yᵢyⱼxᵢᵀxⱼ."""
+    entries = [f for f in term.factors if f.free]
+    if not all(isinstance(f, Entry) and f.power == 1 for f in entries):
+        return False
+    symbols = [f.symbol for f in entries if isinstance(f, Entry)]
+    return all(symbols.count(s) == 2 for s in symbols) and points in symbols

@@ -1,0 +1,107 @@
+"""What a person does to a formula before showing it. None of it changes a value."""
+
+import math
+from dataclasses import replace
+
+from .algebra import GROUP, ONE, ZERO, Call, Entry, Factor, Relation, Sum, Term, call
+from .atoms import ATOMS
+
+
+def sign(formula: Sum) -> int:
+    """1 if it is plainly never negative, −1 if never positive, and otherwise 0."""
+    signs = {(1 if t.number > 0 else -1) * math.prod(map(_sign, t.factors)) for t in formula.terms}
+    return signs.pop() if len(signs) == 1 else 0
+
+
+def _sign(f: Factor) -> int:
+    if isinstance(f, Entry):
+        return f.symbol.sign ** abs(f.power)
+    if f.name == GROUP:
+        return sign(f.args[0]) ** abs(f.power)
+    return int(ATOMS[f.name].even)
+
+
+def tidied(formula: Sum) -> Sum:
+    return formula.mapped(_tidied).expanded()
+
+
+def _tidied(f: Factor) -> Sum:
+    if isinstance(f, Entry):
+        return Sum.of(f)
+    x, *others = (arg.expanded() for arg in f.args)
+    name, scale = f.name, ONE
+    if name == "square_over" and others[0] and others[0].constant:
+        name, scale = "square", ONE / others.pop()
+    if ATOMS[name].even or name == "square_over":
+        if not x:
+            return ZERO
+        x = -x if _negative(x) else x
+    if name == "abs" and sign(x):
+        return x * sign(x)
+    if name == "rel_entr" and others[0].number == 1:
+        return call("xlogx", x)
+    if name == "rel_entr" and x.number == 1:
+        return -call("log", others[0])
+    return scale * Sum.of(replace(f, name=name, args=(x, *others)))
+
+
+def _negative(formula: Sum) -> bool:
+    """Whether it reads better with the other sign, going by its longest term."""
+    return max(formula.terms, key=lambda term: (len(term.factors), term.number)).number < 0
+
+
+def factored(formula: Sum) -> Sum:
+    """yᵢβᵀxᵢ + yᵢβ₀ as yᵢ(βᵀxᵢ + β₀), here and inside every function."""
+
+    def inside(f: Factor) -> Sum:
+        return Sum.of(replace(f, args=tuple(map(_factored, f.args))) if isinstance(f, Call) else f)
+
+    return _factored(formula.mapped(inside))
+
+
+def _factored(formula: Sum) -> Sum:
+    for term in formula.terms:
+        for entry in (f for f in term.factors if isinstance(f, Entry) and f.constant):
+            rests = {other: _divided(other, entry, term) for other in formula.terms}
+            inner = Sum(rest for rest in rests.values() if rest)
+            if len(inner.terms) > 1 and inner.affine and not any(t.constant for t in inner.terms):
+                flip = -1 if all(t.number < 0 for t in inner.terms) else 1
+                product = Sum.of(entry) * _factored(inner * flip) * flip
+                product = product.summed(*(i for i in entry.indices if i in term.over))
+                first = formula.terms.index(term)
+                others = [other for other in formula.terms[first:] if not rests[other]]
+                return _factored(Sum([*formula.terms[:first], *product.terms, *others]))
+    return Sum(sorted(formula.terms, key=lambda term: term.number < 0))
+
+
+def _divided(term: Term, entry: Entry, home: Term) -> Term | None:
+    """The term without the entry, in the indices of the term that the entry came from."""
+    bound = tuple(i for i in entry.indices if i in home.over)
+    for f in term.factors:
+        own = tuple(i for i in f.free if i in term.over)
+        if f.power == entry.power and f.key(own) == entry.key(bound):
+            return term.without(f, entry.indices)
+    return None
+
+
+def arranged(relation: Relation) -> Relation:
+    """With the main terms on the left, and as few minus signs as may be."""
+    terms = relation.excess.terms
+    left = [t for t in terms if not Sum([t]).affine]
+    left = left or [t for t in terms if not t.constant and not _is_slack(t)]
+    left = left or [t for t in terms if not t.constant] or list(terms)
+    positive = [t for t in left if t.number > 0]
+    if len(left) == len(terms) == 2 and len(positive) == 1 and relation.sign != "=":
+        left = positive
+    main, rest = Sum(left), Sum(left) - relation.excess
+    result = replace(relation, left=main, sign="=" if relation.sign == "=" else "≤", right=rest)
+    if main and _negative(main):
+        result = replace(result, left=-rest, right=-main).turned()
+    return result.mapped(factored)
+
+
+def _is_slack(term: Term) -> bool:
+    match term:
+        case Term(_, [Entry(symbol)], ()):
+            return symbol.sign > 0
+    return False
