@@ -1,7 +1,6 @@
 """Seeded data, each set designed to make one point of the lectures. Labels are ±1 or 1, 2, 3."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn import datasets
 
 Sample = tuple[np.ndarray, np.ndarray]
@@ -95,7 +94,11 @@ def temple() -> tuple[np.ndarray, str]:
 
 
 def _clouds(
-    centres: list[tuple[float, float]], labels: list[int], size: int, spread: ArrayLike, seed: int
+    centres: list[tuple[float, float]],
+    labels: list[int],
+    size: int,
+    spread: float | tuple[float, float],
+    seed: int,
 ) -> Sample:
     noise = np.random.default_rng(seed).normal(size=(size * len(centres), 2)) * spread
     return np.repeat(centres, size, axis=0) + noise, np.repeat(labels, size)

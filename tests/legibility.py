@@ -3,14 +3,12 @@
 from itertools import combinations
 
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import Collection
 from matplotlib.colors import to_rgba_array
 from matplotlib.contour import ContourSet
 
 
 def faults(figure):
-    FigureCanvasAgg(figure).draw()
     keys = [*figure.legends, *filter(None, (ax.get_legend() for ax in figure.axes))]
     titles = [ax.title for ax in figure.axes if ax.get_title()]
     boxes = {thing: thing.get_window_extent() for thing in [*keys, *titles]}

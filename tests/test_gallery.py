@@ -7,6 +7,7 @@ import cvxpy as cp
 import numpy as np
 import pytest
 from legibility import faults
+from matplotlib import rc_context
 from matplotlib.collections import PathCollection
 from scipy import ndimage
 
@@ -24,7 +25,10 @@ def point(check):
 
 @pytest.mark.parametrize("name", gallery.RECIPES)
 def test_the_figure_makes_its_point_and_fits_a_small_dark_slide(name, tmp_path):
-    with plot.picture(tmp_path / "p.png", (4.2, 2.6), style="dark_background") as figure:
+    with (
+        rc_context({"savefig.dpi": 100}),
+        plot.picture(tmp_path / "p.png", (4.2, 2.6), style="dark_background") as figure,
+    ):
         found = gallery.RECIPES[name].draw(figure)
     POINTS[name](found, figure.axes[0])
     assert faults(figure) == []

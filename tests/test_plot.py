@@ -1,13 +1,21 @@
+import dataclasses
 import functools
+from types import SimpleNamespace
 
+import cvxpy as cp
 import numpy as np
 import pandas as pd
 import pytest
+from legibility import faults
+from matplotlib import cycler, pyplot
+from matplotlib.colors import to_hex
 from matplotlib.contour import ContourSet
+from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from cvxsvm import SVC, kernels, plot, problems, samples, solve
+from cvxsvm import SVC, c_path, kernels, plot, problems, samples, solve
+from cvxsvm.plot import notes, paths
 
 
 def curve(ax):
@@ -76,3 +84,131 @@ def test_a_loss_curve_follows_its_builder():
     assert np.interp([-2, 0.75, 2], margins, loss) == pytest.approx([2.75, 0.0625, 0])
     with pytest.raises(ValueError, match="no loss"):
         plot.losses(problems.soft_margin)
+
+
+def test_a_loss_is_known_by_its_curve_and_not_by_its_builder():
+    def renamed(build):  # as if pasted: another function, and a record with no label
+        return lambda X, y: dataclasses.replace(build(X, y), _label=None)
+
+    for build in problems.misclassification, problems.logistic, problems.hinge:
+        ours, theirs = (plot.losses(each).lines[-1] for each in (build, renamed(build)))
+        assert np.array_equal(ours.get_xydata(), theirs.get_xydata())
+        assert (ours.get_label(), ours.get_color()) == (theirs.get_label(), theirs.get_color())
+
+    def misclassification(X, y):
+        return problems.huberized(X, y, M=1)
+
+    line = plot.losses(misclassification).lines[-1]
+    assert line.get_label() == "misclassification"
+    assert np.interp(-2, *line.get_data()) == pytest.approx(5)
+    twice = plot.losses(*[renamed(problems.hinge)] * 3)
+    assert len(legend(twice)) == len({line.get_color() for line in twice.lines[2:]}) == 3
+
+
+def test_a_weighted_count_is_not_the_zero_one_loss():
+    def weighted(X, y):
+        record = problems.misclassification(X, y)
+        objective = cp.Minimize(np.where(y > 0, 2, 1) @ record.problem.objective.variables()[0])
+        problem = cp.Problem(objective, record.problem.constraints)
+        return dataclasses.replace(record, problem=problem)
+
+    with pytest.raises(ValueError, match="no loss"):
+        plot.losses(weighted)
+
+
+def test_the_path_is_drawn_exactly():
+    X, y = samples.overlapping(12)
+    ax = plot.c_path(path := c_path(X, y))
+    for C in np.geomspace(0.02, 3, 9):
+        found = solve(problems.dual(X, y, C=C))
+        steps = [up[np.searchsorted(at, C) - 1] for at, up in (n.get_data() for n in ax.lines[:2])]
+        assert steps == [len(found.support), (found.predict(X) != y).sum()]
+    edges, errors = ax.lines[1].get_data()
+    for C in edges[1:-1]:
+        assert np.abs(path.at(C).scores).min() < 1e-6
+    assert len(set(errors)) > 1
+
+
+def test_the_alphas_are_drawn_as_shares_of_c():
+    X, y = samples.overlapping(4)
+    curves = paths.alpha_path(c_path(X, y)).collections[0].get_segments()
+    shares = [np.interp(0.3, *curve.T) for curve in curves]
+    assert shares == pytest.approx(solve(problems.dual(X, y, C=0.3)).alpha[:4] / 0.3, abs=1e-3)
+
+
+def test_an_infinite_c_has_a_place_of_its_own():
+    X, y = samples.separable()
+    fits = {C: solve(problems.soft_margin(X, y, C=C)) for C in (np.inf, 0.01, 0.1)}
+    for chosen in fits, {np.inf: fits[np.inf]}:
+        ax = plot.c_path(chosen)
+        place, count = ax.lines[-3].get_xydata()[-1]
+        assert count == len(fits[np.inf].support)
+        assert ax.get_xticks()[-1] == place < ax.get_xlim()[1]
+        assert ax.get_xticklabels()[-1].get_text() == r"$\infty$"
+
+
+def search_over(**grid):
+    settings = list(ParameterGrid(grid))
+    scores = 1 - np.arange(len(settings)) / 100
+    return SimpleNamespace(cv_results_={"params": settings, "mean_test_score": scores})
+
+
+def test_a_grid_takes_any_values():
+    weights = [None, "balanced", {-1: 1, 1: 5}, {-1: 2, 1: 1}]
+    ax = plot.tuning_grid(search_over(C=[1, 0.5], class_weight=weights, tol=[None]))
+    np.testing.assert_allclose(ax.images[0].get_array(), np.arange(8).reshape(2, 4).T, atol=1e-9)
+    assert [tick.get_text() for tick in ax.get_yticklabels()] == list(map(str, weights))
+    with pytest.raises(ValueError, match="varies 1"):
+        plot.tuning_grid(search_over(C=[1], class_weight=weights))
+
+
+def test_notes_keep_clear_of_each_other():
+    X, y = [[0, 0], [2, 2], [2, 0], [2.1, 0], [2, 0]], [-1, -1, 1, 1, 1]
+    ax = notes.label_points(plot.points(X, y), ["first", "", "third", "fourth", "fifth"])
+    ax.figure.canvas.draw()
+    texts = {note.xy: note.get_text() for note in ax.texts}
+    assert texts == {(0, 0): "first", (2, 0): "third\nfifth", (2.1, 0): "fourth"}
+    assert not ax.texts[1].get_window_extent().overlaps(ax.texts[2].get_window_extent())
+
+
+@pytest.fixture(scope="module")
+def drawings():
+    (X, y), three = samples.overlapping(10), samples.three_uneven_classes()
+    primal, dual = solve(problems.soft_margin(X, y)), solve(problems.dual(X, y))
+    return {
+        "points": (X, y),
+        "boundary": (primal, X, y),
+        "boundaries": ({"primal": primal, "dual": dual}, X, y),
+        "regions": (SVC(kernel="linear").fit(*three), *three),
+        "losses": (),
+        "kkt_staircase": (dual,),
+        "primal_vs_dual": (primal, dual),
+        "c_path": ({1: primal, 2: dual},),
+        "tuning_grid": (search_over(C=[1, 2], gamma=[1, 2]),),
+    }
+
+
+@pytest.mark.parametrize("layout", [None, "constrained"])
+@pytest.mark.parametrize("name", sorted(set(plot.__all__) - {"picture"}))
+def test_every_plot_is_legible_when_small_and_dark(drawings, name, layout):
+    options = {"boundary": {"heat": True, "slack": True}, "regions": {"resolution": 80}}
+    with pyplot.style.context("dark_background"):
+        figure, ax = pyplot.subplots(figsize=(4.2, 2.6), layout=layout)
+        getattr(plot, name)(*drawings[name], ax=ax, **options.get(name, {}))
+        figure.canvas.draw()
+    assert faults(figure) == []
+
+
+def test_colours_and_sizes_are_the_styles(drawings):
+    def measured(times):
+        look = {"lines.linewidth": times, "lines.markersize": 2 * times, "figure.figsize": (9, 7)}
+        look |= {"axes.prop_cycle": cycler(color=["red", "lime"]), "text.color": "navy"}
+        with pyplot.style.context(look):
+            ax = plot.boundary(*drawings["boundary"])
+        assert ax.figure.get_size_inches().tolist() == [9, 7]
+        assert to_hex(ax.collections[1].get_facecolor()[0]) == "#00ff00"
+        assert to_hex(ax.lines[0].get_color()) == "#000080"
+        return np.array([ax.lines[0].get_linewidth(), ax.collections[0].get_sizes()[0] ** 0.5])
+
+    assert measured(3) / measured(1) == pytest.approx(3)
+    assert to_hex(plot.points(*drawings["points"]).collections[0].get_facecolor()[0]) == "#0072b2"

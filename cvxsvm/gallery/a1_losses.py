@@ -19,9 +19,16 @@ from .recipe import recipe
 def two_class_data(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
     """Every point has a label, and the task is to give one to a point that has none."""
     ax = plot.points(X, y, ax=figure.subplots())
-    new = X.mean(axis=0) + (-0.2, 0.95) * X.std(axis=0)
+    across, up = X.mean(axis=0) + (-0.2, 0.95) * X.std(axis=0)
     ax.scatter(
-        *new, area(11), ink(), marker="$?$", linewidths=width(0.25), zorder=5, label="a new point"
+        across,
+        up,
+        area(11),
+        ink(),
+        marker="$?$",
+        linewidths=width(0.25),
+        zorder=5,
+        label="a new point",
     )
     ax.set_title("Which class does the new point belong to?")
     return X, y
@@ -102,10 +109,10 @@ def boundary_huberized(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
 def logistic_function(figure: Figure) -> None:
     """The logistic function turns a score into a probability, which is ½ on the boundary."""
     ax, z = figure.subplots(), np.linspace(-6, 6, 301)
-    ax.plot(z, 1 / (1 + np.exp(-z)), color="C4", linewidth=width(1.25))
+    ax.plot(z, 1 / (1 + np.exp(-z)), linewidth=width(1.25))
     ax.plot([-6, 0, 0], [0.5, 0.5, -0.03], ":o", color=ink(), markevery=[1], linewidth=width(0.55))
     ax.set(xlim=(-6, 6), ylim=(-0.03, 1.03), yticks=[0, 0.5, 1])
-    ax.set_yticklabels(["0", r"$\frac{1}{2}$", "1"])
+    ax.set_yticklabels(["0", "1/2", "1"])
     ax.set(xlabel="$z$", ylabel="$1/(1 + e^{-z})$", title="From a score to a probability")
 
 

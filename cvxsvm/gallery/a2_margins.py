@@ -59,7 +59,7 @@ def hard_margin(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
     low = X.mean(axis=0) - (0, 1.4) * X.std(axis=0)
     start = low - fit.decision_function([low])[0] * step
     arrow(ax, start, start + step, "C5", "<|-|>")
-    ax.text(*start + 1.2 * step, r"$1/\Vert\beta\Vert$", color="C5", size="large")
+    ax.annotate(r"$1/\Vert\beta\Vert$", start + 1.2 * step, color="C5", size="large")
     ax.set_title("The widest margin")
     return fit
 

@@ -39,10 +39,11 @@ def feature_map(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
         u, v, height, color="0.6", alpha=0.4, edgecolor=ink(), lw=width(0.6), zorder=2
     )
     for axis in space.xaxis, space.yaxis, space.zaxis:
-        axis.set(major_locator=MaxNLocator(3), pane_color=(0.5, 0.5, 0.5, 0.08))
+        axis.set(major_locator=MaxNLocator(3), pane_color=(0.5, 0.5, 0.5, 0.15))
         axis.set_tick_params(pad=width(4) - 9)
         axis.labelpad = width(8) - 20
     space.set(xlabel="$x_1$", ylabel="$x_2$", title=r"is a plane in $(x_1,\ x_2,\ x_1^2 + x_2^2)$")
+    space.grid(False)
     space.view_init(elev=9, azim=-55)
     return fit
 
@@ -68,7 +69,8 @@ def shade_positive_side(ax: Axes, model: SVC, number: int, color: str, name: str
 
 def mark_test_point(axes: list[Axes]) -> None:
     for ax in axes:
-        ax.scatter(*TEST_POINT, area(6), ink(), marker="*", lw=0, zorder=6, label=f"${TEST_POINT}$")
+        star = ax.scatter(*TEST_POINT, area(11), ink(), marker="*", label=f"${TEST_POINT}$")
+        star.set(edgecolor=ax.get_facecolor(), linewidth=width(0.4), zorder=6)
         ax.label_outer()
 
 

@@ -1,5 +1,6 @@
 """Lecture B, first part. Its Gaussian is exp(−‖x − z‖²/(2σ²)), and its box is C/M for M points."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -34,16 +35,16 @@ def polar_map(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
 def kernel_gallery(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
     """The same dual with six kernels, none of which needs its feature map written down."""
     X = X - X.min(axis=0) + 0.3  # χ² takes no negative feature
-    chosen = (
-        ("linear", kernels.Linear()),
-        ("cubic", kernels.Polynomial(3)),
-        ("Gaussian", kernels.Gaussian(2.0)),
-        ("Laplacian", kernels.Laplacian(1.0)),
-        (r"$\chi^2$", kernels.ChiSquared(5.0)),
-        ("clipped tanh", kernels.Sigmoid(0.3, coef0=-2.0)),
-    )
+    chosen: dict[str, Callable[..., np.ndarray]] = {
+        "linear": kernels.Linear(),
+        "cubic": kernels.Polynomial(3),
+        "Gaussian": kernels.Gaussian(2.0),
+        "Laplacian": kernels.Laplacian(1.0),
+        r"$\chi^2$": kernels.ChiSquared(5.0),
+        "clipped tanh": kernels.Sigmoid(0.3, coef0=-2.0),
+    }
     fits = {}
-    for ax, (name, kernel) in zip(panels(figure, len(chosen)), chosen, strict=True):
+    for ax, (name, kernel) in zip(panels(figure, len(chosen)), chosen.items(), strict=True):
         fits[name] = solve(problems.kernel_dual(X, y, kernel, C=100, indefinite="clip"))
         plot.boundary(fits[name], X, y, margins=False, resolution=200, ax=ax).label_outer()
         ax.set_title(f"{name}: {errors(fits[name])}")

@@ -68,9 +68,9 @@ def far_field(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
     for ax in left, right:
         plot.boundary(model, X, y, margins=False, ax=ax).label_outer()
     u, v, far = sampled(right, guard.flags)
-    for cover in rcParams["axes.facecolor"], (ink(), 0.2):
+    for cover in rcParams["axes.facecolor"], (ink(), 0.3):
         right.contourf(u, v, far, [0.5, 2], colors=[cover], zorder=2.5)
-    right.fill([], [], facecolor=(ink(), 0.2), label="flagged")
+    right.fill([], [], facecolor=(ink(), 0.3), label="flagged")
     left.set_title(f"Far away, $f(x) = b = {model.intercept_[0]:+.2f}$")
     right.set_title("The guard declines to answer")
     return model, guard

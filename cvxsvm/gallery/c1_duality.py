@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from cvxsvm import kernels, plot, problems, solve
 
 from .. import samples
-from .helpers import area, ink, panels, width
+from .helpers import ink, panels, width
 from .recipe import TWO_CLASSES, UNIT_SCALE, recipe
 
 
@@ -63,14 +63,14 @@ def convex_hulls(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
     axes[0].set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     for ax, (points, C, title) in zip(axes, cases, strict=True):
         fit = solve(problems.dual(points, y, C=C))
-        total = np.sum(fit.alpha) / 2  # of either class, since Σ αᵢyᵢ = 0
-        nearest = np.array([fit.alpha * (y == side) @ points / total for side in (-1, 1)])
+        alpha = np.asarray(fit.alpha)
+        total = alpha.sum() / 2  # of either class, since Σ αᵢyᵢ = 0
+        nearest = np.array([alpha * (y == side) @ points / total for side in (-1, 1)])
         plot.boundaries({"$f(x) = 0$": fit}, points, y, ax=ax).label_outer()
         for side, color in (-1, "C0"), (1, "C1"):
             ax.fill(*hull(points[y == side], 1).T, fill=False, color=color, linewidth=width(0.4))
             ax.fill(*hull(points[y == side], min(1, C / total)).T, color=color, alpha=0.3, lw=0)
-        ax.plot(*nearest.T, color="C5", zorder=4)
-        ax.scatter(*nearest.T, area(1.3), "C5", marker="D", zorder=4, label="the nearest pair")
+        ax.plot(*nearest.T, "D-", color="C5", zorder=4, label="the nearest pair")
         ax.set_title(title)
         found.append((points, C, fit, nearest))
     return found

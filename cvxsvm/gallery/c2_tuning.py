@@ -38,10 +38,8 @@ def alpha_path(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
 
     ax = figure.subplots()
     ax.axline((0, 0), slope=1, color=ink(), ls="--", lw=width(0.5), zorder=3, label=r"$\alpha = C$")
-    look = {"color": ink(), "alpha": 0.25, "linewidth": width(0.35), "zorder": 1}
-    ax.vlines(
-        path.breakpoints, 0, 1, transform=ax.get_xaxis_transform(), label="breakpoints", **look
-    )
+    for C in path.breakpoints:
+        ax.axvline(C, color=ink(), alpha=0.35, lw=width(0.35), zorder=1, label="breakpoints")
     for side, color in (-1, "C0"), (1, "C1"):
         lines = ax.plot(Cs, alphas[:, y == side], color=color, linewidth=width(0.6))
         lines[0].set_label(f"$y = {side:+d}$")

@@ -96,5 +96,5 @@ def _counts_errors(record: Formulation) -> bool:
         case [z] if z.attributes["boolean"] and z.shape == (rows,) and objective.expr.is_affine():
             z.value = np.zeros(rows)
             slopes = objective.expr.grad[z].toarray()
-            return objective.NAME == "minimize" and objective.value == 0 and (slopes == 1).all()
+            return bool(objective.NAME == "minimize" and objective.value == 0 and all(slopes == 1))
     return False

@@ -80,7 +80,7 @@ def boundary(
         marks.ring_support(ax, drawn, solution)
     if slack:
         _arrows(ax, drawn.places, grid, f, np.asarray(y) == classes[1])
-    return legend(ax, below=heat)
+    return legend(ax)
 
 
 def boundaries(
@@ -158,7 +158,8 @@ def _heat(ax: Axes, grid: Grid, sides: list[ColorType]) -> None:
     filled = ax.contourf(
         *grid, levels, cmap=LinearSegmentedColormap.from_list("f", shades), zorder=0
     )
-    ax.figure.colorbar(filled, ax=ax, label="$f(x)$", ticks=MaxNLocator(6, integer=True))
+    bar = ax.inset_axes((1.03, 0, 0.04, 1))
+    ax.figure.colorbar(filled, cax=bar, label="$f(x)$", ticks=MaxNLocator(6, integer=True))
 
 
 def _arrows(ax: Axes, places: Dense, grid: Grid, f: Vector, positive: Mask) -> None:

@@ -16,6 +16,7 @@ from . import style
 
 # The most that a legend takes of its panel's width and height, when beside it and when below it.
 _BESIDE, _BELOW = (0.36, 0.9), (0.96, 0.24)
+_EDGE_PIXELS = 4
 _WORTH_MOVING = 1.4  # the gain in type size for which a legend changes sides
 _WIDE = 1.4  # panels that have this much more width than height can spare the width
 
@@ -32,19 +33,14 @@ def legend(ax: Axes, *, below: bool = False) -> Axes:
     if not entries:
         return ax
     plan = _plan(Legend(ax, entries.values(), entries), style.room(ax), below)
-    place: style.Keywords = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
-    drop = 0.0
-    if plan.below:
-        drop = ax.bbox.y0 - (ax.xaxis.get_tightbbox() or ax.bbox).y0
-        lowered = ScaledTranslation(0, -drop / ax.figure.dpi, ax.figure.dpi_scale_trans)
-        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0)}
-        place["bbox_transform"] = ax.transAxes + lowered
+    place = _below(ax) if plan.below else _beside(ax)
     key = ax.legend(entries.values(), entries, fontsize=plan.fontsize, ncols=plan.columns, **place)
     _even_marks(key, plan.fontsize)
     engine = (root := ax.get_figure(root=True)) and root.get_layout_engine()
     if not isinstance(engine, ConstrainedLayoutEngine | TightLayoutEngine):
-        size = key.get_window_extent().size + plan.fontsize * ax.figure.dpi / 72
-        _give_up(ax, *((0, size[1] + drop) if plan.below else (size[0], 0)))
+        _make_room(ax, plan.below)
+    elif not plan.below:  # at equal aspect, a layout misjudges what hangs out of a centred Axes
+        ax.set_anchor("E")
     return ax
 
 
@@ -52,9 +48,10 @@ def gather(figure: Figure) -> None:
     """Replace a finished figure's legends by one, with the marks that were added since."""
     keys = {ax: key for ax in figure.axes if (key := ax.get_legend())}
     entries = _entries(figure.axes)
-    for key in keys.values():
+    for ax, key in keys.items():
         key.remove()
-    if keys and len(figure.axes) == 1:
+        ax.set_anchor("C")
+    if keys and len(figure.axes) == 1 and not figure.axes[0].child_axes:
         legend(figure.axes[0])
     elif keys and entries:
         room = 72 * figure.get_figwidth(), 72 * figure.get_figheight()
@@ -74,7 +71,7 @@ def _entries(axes: Sequence[Axes]) -> dict[str, Artist]:
 
 def _plan(trial: Legend, room: tuple[float, float], below: bool) -> _Plan:
     """The side and the columns that allow the largest type, up to the style's own."""
-    em = trial.get_texts()[0].get_size()
+    em = trial.prop.get_size_in_points()
     sizes = np.array([text.get_window_extent().size for text in trial.get_texts()])
     sizes *= 72 / trial.figure.dpi
     sizes += em * np.array([trial.handlelength + trial.handletextpad, trial.labelspacing])
@@ -102,12 +99,37 @@ def _even_marks(key: Legend, fontsize: float) -> None:
             handle.set_sizes([(0.75 * fontsize) ** 2])
 
 
-def _give_up(ax: Axes, right: float, bottom: float) -> None:
-    """Shrink the Axes by these pixels, as a colour bar does where no layout makes room."""
-    spec, figure = ax.get_subplotspec(), ax.figure
-    cell = spec.get_position(figure) if spec else ax.get_position(original=True)  # type: ignore[arg-type]
-    right, bottom = (right, bottom) / figure.bbox.size
-    if spec and spec.is_last_col() and spec is spec.get_topmost_subplotspec():
-        right = max(0, right - (1 - cell.x1))
-    ax.set_position(Bbox([[cell.x0, cell.y0 + bottom], [cell.x1 - right, cell.y1]]))
+def _beside(ax: Axes) -> style.Keywords:
+    """Past the colour bar, if there is one. Its labels keep their size, and the bar its share."""
+    edge, labels = 1.0, 0.0
+    for bar in ax.child_axes:
+        box = bar.get_tightbbox() or bar.bbox
+        edge, labels = (bar.bbox.x1 - ax.bbox.x0) / ax.bbox.width, box.x1 - bar.bbox.x1
+    return _anchored(ax, "center left", (edge, 0.5), (labels, 0))
+
+
+def _below(ax: Axes) -> style.Keywords:
+    labels = ax.xaxis.get_tightbbox() or ax.bbox
+    return _anchored(ax, "upper center", (0.5, 0), (0, labels.y0 - ax.bbox.y0))
+
+
+def _anchored(
+    ax: Axes, loc: str, at: tuple[float, float], pixels: tuple[float, float]
+) -> style.Keywords:
+    across, up = np.divide(pixels, ax.figure.dpi)
+    shifted = ax.transAxes + ScaledTranslation(across, up, ax.figure.dpi_scale_trans)
+    return {"loc": loc, "bbox_to_anchor": at, "bbox_transform": shifted}
+
+
+def _make_room(ax: Axes, below: bool) -> None:
+    """Shrink the Axes, as a colour bar does, where the figure has no layout that would."""
+    spec, whole = ax.get_subplotspec(), (ax.get_tightbbox() or ax.bbox).padded(_EDGE_PIXELS)
+    cell = style.cell(ax)
+    hanging = np.abs(whole.get_points() - ax.bbox.get_points()) / ax.figure.bbox.size
+    (left, bottom), (right, _) = hanging
+    # Towards the figure's edge the legend may use the margin; towards a neighbour it may not.
+    floor = cell.y0 if below and spec and not spec.is_last_row() else 0
+    wall = cell.x1 if not below and spec and not spec.is_last_col() else 1
+    corner = max(cell.x0, left), max(cell.y0, floor + bottom)
+    ax.set_position(Bbox([corner, (min(cell.x1, wall - right), cell.y1)]))
     ax.set_in_layout(True)  # set_position would keep it out of a later tight_layout

@@ -109,6 +109,7 @@ class Plane:
         if not sp.issparse(sample) or np.prod(sample.shape) < _MOST_DENSE:
             sample = dense(sample) - self.origin
             sample -= np.outer(sample @ self.basis[0], self.basis[0])
-        axes = randomized_svd(sample, 2, random_state=0)[2]
+        axes: Dense = randomized_svd(sample, 2, random_state=0)[2]
         axes -= np.outer(axes @ self.basis[0], self.basis[0])
-        return axes / np.maximum(np.linalg.norm(axes, axis=1, keepdims=True), _NO_LENGTH)
+        axes /= np.maximum(np.linalg.norm(axes, axis=1, keepdims=True), _NO_LENGTH)
+        return axes

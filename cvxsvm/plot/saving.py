@@ -76,9 +76,10 @@ def picture(
 
 def _unset(size: tuple[float, float]) -> Keywords:
     """Our settings for a picture of this size, but for those that the active style makes."""
-    if not (np.shape(size) == (2,) and all(0 < side < np.inf for side in size)):
+    if not (np.shape(size) == (2,) and all(0 < inches < np.inf for inches in size)):
         raise ValueError(f"size must be a width and a height in inches, not {size!r}.")
-    scale = float(np.interp(np.sqrt(np.prod(size)), _SIDES, _SCALES))
+    side = min(np.sqrt(np.prod(size)), 1.6 * min(size))  # a thin strip has less room than area
+    scale = float(np.interp(side, _SIDES, _SCALES))
     ours = _LOOK | {key: scale * length for key, length in _LENGTHS.items()}
     ours["savefig.dpi"] = 10 * round(_DPI / scale / 10)
     colors = {"axes.prop_cycle": rcsetup.cycler(color=palette())}  # so that "C0" is a class's

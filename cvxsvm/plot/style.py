@@ -3,14 +3,17 @@
 Where the style sets no colours they are Okabe and Ito's, which colour-blind readers can tell apart.
 """
 
+import math
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib import colormaps, rcParams, rcParamsDefault
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb, to_rgba
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 from matplotlib.typing import ColorType
 
 from .._phrases import printable, shortened
@@ -28,6 +31,7 @@ _LOSS_WORDS = {
     "hinge": "hinge|svm|(soft|hard).margin",
 }
 _DASHES = "solid", "dashed", "dotted", "dashdot"
+_LIKE_INK = 0.42  # a distance in RGB; dark_background's lavender is this near its white
 _ROOMY = 60  # marker widths across a panel; in a smaller panel the marks shrink
 
 Keywords = dict[str, Any]  # for one of Matplotlib's calls
@@ -39,7 +43,7 @@ def axes_or_new(ax: Axes | None) -> Axes:
     from matplotlib import pyplot  # only here, since it picks a backend
 
     size = rcParams["figure.figsize"] if is_set("figure.figsize") else (8.5, 5)
-    return pyplot.subplots(figsize=size, layout="constrained")[1]
+    return pyplot.subplots(figsize=size, layout="compressed")[1]
 
 
 def is_set(key: Any) -> bool:
@@ -65,7 +69,8 @@ def legible_on(color: ColorType) -> str:
 
 def tint(color: ColorType, strength: float = 0.13) -> tuple[float, float, float, float]:
     """A wash of the colour, through which any background and grid shows."""
-    return to_rgba(color, min(1, strength * (1.4 if legible_on(paper()) == "white" else 1)))
+    on_dark = legible_on(paper()) == "white"  # there a faint wash is lost, and a strong one glares
+    return to_rgba(color, 0.1 + 0.7 * strength if on_dark and strength else strength)
 
 
 def palette() -> list[str]:
@@ -77,8 +82,12 @@ def palette() -> list[str]:
 
 
 def themed(color: str) -> str:
-    """What stands in the style's cycle where this colour stands in ours."""
-    return palette()[PALETTE.index(color)]
+    """The style's counterpart of one of our colours. Past the two classes' these are for lines,
+    which must not be mistaken for a line in ink.
+    """
+    place, colors = PALETTE.index(color), palette()
+    clear = [own for own in colors[2:] if math.dist(to_rgb(own), to_rgb(ink())) > _LIKE_INK]
+    return colors[place] if place < 2 or not clear else clear[(place - 2) % len(clear)]
 
 
 def colormap(unless_set: str) -> str:
@@ -114,15 +123,20 @@ def _loss_color(label: str) -> str:
     return ""
 
 
+def cell(ax: Axes) -> Bbox:
+    """The place that the Axes was given, in fractions of its figure, before any layout."""
+    spec = ax.get_subplotspec()
+    figure = cast(Figure, ax.figure)  # a SubFigure serves as well
+    return spec.get_position(figure) if spec else ax.get_position(original=True)
+
+
 def room(ax: Axes) -> tuple[float, float]:
-    """The width and height, in points, of the share of its figure that the Axes has."""
-    figure, spec = ax.figure, ax.get_subplotspec()
-    size = ax.bbox.size
-    if spec is not None:
-        grid = figure.subplotpars
-        cell = spec.get_topmost_subplotspec().get_position(figure)  # type: ignore[arg-type]
-        size = figure.bbox.size * cell.size / (grid.right - grid.left, grid.top - grid.bottom)
-    width, height = size * 72 / figure.dpi
+    """The width and height, in points, of the Axes with its share of the figure's margins."""
+    figure, grid = ax.figure, ax.figure.subplotpars
+    share = np.minimum(
+        1, np.divide(cell(ax).size, (grid.right - grid.left, grid.top - grid.bottom))
+    )
+    width, height = share * figure.bbox.size * 72 / figure.dpi
     return width, height
 
 
