@@ -17,8 +17,28 @@ from cvxsvm import cli
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    *["problems", "_base", "_progress", "_phrases", "_files", "_distances", "kernels", "samples"],
-    *["svm", "statement", "solving", "duality", "rational", "training", "estimators", "tables"],
+    *[
+        "problems",
+        "_base",
+        "_progress",
+        "_phrases",
+        "_files",
+        "_worker",
+        "_distances",
+        "kernels",
+        "samples",
+    ],
+    *[
+        "svm",
+        "statement",
+        "proofs",
+        "solving",
+        "duality",
+        "rational",
+        "training",
+        "estimators",
+        "tables",
+    ],
     *["models", "plot", "__init__", "studies", "benchmark", "gallery", "explorer", "cli"],
     "__main__",
 ]

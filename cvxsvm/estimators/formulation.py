@@ -10,7 +10,7 @@ from sklearn.utils.metaestimators import available_if
 
 from .. import problems
 from .._base import Matrix, Vector
-from ..solving.extract import Formulation
+from .._base import Formulation
 from ..solving.solution import Solution
 from ..solving.solve import solve_silently
 from .base import Classifier

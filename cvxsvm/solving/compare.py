@@ -5,30 +5,35 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._base import Vector
-from .solution import Solution
+from .solution import Side, Solution
 
-AGREEMENT = 1e-3  # in f(x), where the margins lie at ±1
+AGREEMENT = 1e-3  # in f(x), where the margins lie at ±1; and the most in the objective
+_EXACT = 1e-6  # an error so small that a difference in the objective, or in α, is a real one
+_OTHER_ALPHA = 1e-2  # a difference in α that is no matter of accuracy
+_ZERO = 1e-12  # a β or an objective so small that a distance from it is better absolute
 
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
     """How two Solutions differ. Printing it gives the verdict.
 
-    agree               the same classifier, up to a choice of β₀ that the problem leaves open
-    objective_distance  relative, on the soft margin's scale; None unless both are SVMs
+    agree               the same objective and classifier, up to a β₀ that the problem leaves open
+    objective_distance  relative; as written or on the slides' scale, whichever is nearer
     beta_distance       ‖β − β′‖/‖β′‖; None for a nonlinear kernel
     beta0_distance      |β₀ − β₀′|
     alpha_distance      max |α − α′| / max α′; None unless both have α
     score_distance      the largest difference in f(x) on the training rows
-    notes               the harmless differences, explained
+    notes               the differences, explained
+
+    If one of them has no classifier, only the objectives are compared.
     """
 
     agree: bool
     objective_distance: float | None
     beta_distance: float | None
-    beta0_distance: float
+    beta0_distance: float | None
     alpha_distance: float | None
-    score_distance: float
+    score_distance: float | None
     same_support: bool
     notes: tuple[str, ...]
 
@@ -50,46 +55,71 @@ def compare(a: Solution, b: Solution) -> Comparison:
     if not (isinstance(a, Solution) and isinstance(b, Solution)):
         raise ValueError("compare takes two Solutions. Call solve on each formulation first.")
     same_kind = (a.beta is None) == (b.beta is None)  # else one may be on explicit features h(x)
-    if not np.array_equal(a.y, b.y) or (
-        same_kind and not np.allclose(a._fingerprint, b._fingerprint)
-    ):
+    same_rows = np.array_equal(a.y, b.y) and (
+        not same_kind or np.allclose(a._fingerprint, b._fingerprint)
+    )
+    if not same_rows:
         raise ValueError("a and b are solutions of different data. Solve both on the same X and y.")
 
-    objective = None
-    if a._bounds and b._bounds:
-        objective = relative_distance(a._bounds.primal, b._bounds.primal)
-    beta = None if a.beta is None or b.beta is None else relative_distance(a.beta, b.beta)
-    alpha = (
-        None if a.alpha is None or b.alpha is None else relative_distance(a.alpha, b.alpha, np.inf)
-    )
-    difference = a.scores - b.scores
-    tolerance = AGREEMENT * max(1, np.sqrt(np.mean(b.scores**2)))
-
-    low, high = max(a.beta0_interval, b.beta0_interval, key=np.ptp)
-    open_beta0 = high > low and all(low - tolerance <= s.beta0 <= high + tolerance for s in (a, b))
-    unexplained = difference - difference.mean() if open_beta0 else difference
-    agree = bool(np.abs(unexplained).max() <= tolerance and (objective or 0) <= AGREEMENT)
-
-    notes = []
-    if agree and open_beta0:
-        notes.append(
-            f"No support vector is free, so every β₀ in [{low:.6g}, {high:.6g}] is optimal."
+    objective, same_objective, notes = _objectives(a, b)
+    beta = alpha = beta0 = scores = None
+    if a.beta is not None and b.beta is not None and a.beta.shape == b.beta.shape:
+        beta = relative_distance(a.beta, b.beta)
+    if a.alpha is not None and b.alpha is not None:
+        alpha = relative_distance(a.alpha, b.alpha, np.inf)
+    agree = same_objective
+    if a.scores is None or b.scores is None:
+        notes += ["Only the objectives are compared.", (a if a.scores is None else b).note]
+    else:
+        difference, beta0 = a.scores - b.scores, abs(a.beta0 - b.beta0)
+        scores = float(np.abs(difference).max())
+        tolerance = AGREEMENT * max(1, np.sqrt(np.mean(b.scores**2)))
+        low, high = max(a.beta0_interval, b.beta0_interval, key=np.ptp)
+        open_beta0 = high > low and all(
+            low - tolerance <= s.beta0 <= high + tolerance for s in (a, b)
         )
-    exact = max(a.error, b.error) < 1e-6
-    if agree and exact and alpha is not None and alpha > 1e-2:
-        notes.append("α is not unique here: different α give the same β and the same objective.")
-    return Comparison(
-        agree=agree,
-        objective_distance=objective,
-        beta_distance=beta,
-        beta0_distance=abs(a.beta0 - b.beta0),
-        alpha_distance=alpha,
-        score_distance=float(np.abs(difference).max()),
-        same_support=np.array_equal(a.support, b.support),
-        notes=tuple(notes),
+        unexplained = difference - difference.mean() if open_beta0 else difference
+        agree = agree and bool(np.abs(unexplained).max() <= tolerance)
+        if agree and open_beta0:
+            notes.append(
+                f"No support vector is free, so every β₀ in [{low:.6g}, {high:.6g}] is optimal."
+            )
+        exact = max(a.error, b.error) < _EXACT
+        if same_objective and exact and not agree:
+            notes.append("The objectives are equal, so the optimum may not be unique.")
+        if agree and exact and alpha is not None and alpha > _OTHER_ALPHA:
+            notes.append(
+                "α is not unique here: different α give the same β and the same objective."
+            )
+    notes += dict.fromkeys(s._clipped for s in (a, b) if s._clipped)
+    same_support = np.array_equal(a.support, b.support)
+    return Comparison(agree, objective, beta, beta0, alpha, scores, same_support, tuple(notes))
+
+
+def _objectives(a: Solution, b: Solution) -> tuple[float, bool, list[str]]:
+    """The distance between the objectives, whether that is small, and what it means if not."""
+    first, second = (s._side or Side(False, s.objective, s.objective) for s in (a, b))
+    if first.dual and not second.dual:
+        first, second = second, first
+    pairs = [(first.on_the_slides, second.on_the_slides), (first.value, second.value)]
+    x, z = min(pairs, key=lambda pair: np.nan_to_num(relative_distance(*pair), nan=np.inf))
+    distance = relative_distance(x, z)
+    if distance <= min(AGREEMENT, _EXACT + 10 * (a.error + b.error)):
+        return distance, True, []
+    if first.dual == second.dual or {a.status, b.status} != {"optimal"}:
+        return distance, False, []
+    values = (
+        f"the dual's optimum, {z:.8g}, is {'above' if z > x else 'below'} the primal's, {x:.8g}"
+    )
+    if z > x:
+        return distance, False, [f"Weak duality fails: {values}. It is not this primal's dual."]
+    return (
+        distance,
+        False,
+        [f"There is a duality gap: {values}. The dual is too tight, or another problem's."],
     )
 
 
-def relative_distance(a: Vector, b: Vector, order: float = 2) -> float:
+def relative_distance(a: Vector | float, b: Vector | float, order: float = 2) -> float:
     size = np.linalg.norm(np.atleast_1d(b), order)
-    return float(np.linalg.norm(np.atleast_1d(a - b), order) / (size if size > 1e-12 else 1))
+    return float(np.linalg.norm(np.atleast_1d(a - b), order) / (size if size > _ZERO else 1))

@@ -3,11 +3,28 @@
 import numpy as np
 import scipy.sparse as sp
 
-from .._base import Matrix, Vector, auxiliary, gram
+from .._base import Matrix, Rows, Vector, auxiliary, gram
 from .._distances import squared_norms
+from ..proofs.counting import well_spread
+from ..statement import Kind, Statement
 from ..svm.data import TrainingSet
 from .errors import NotSeparableError
-from .run import run
+from .run import run_plainly
+from .solution import Solution
+
+_SEPARATION_SECONDS = 60.0
+_FAR_OUT = 3.0  # a logistic fit that is running off to infinity has some margin beyond this
+_UNEVEN = 300.0  # a ratio of the features' ranges at which solvers start to struggle,
+_EXTREME = 1e3  # and likewise a range, or a mean over the range
+_HUGE_KERNEL = 1e6
+_USUAL_C = 1e-5, 1e6  # times the largest K(x, x)
+
+
+def separating(signed: Matrix, *, strict: bool = True) -> Vector | None:
+    """A θ that gives each row a positive margin; if not strict, some may have 0."""
+    problem = auxiliary.separation(signed, strict=strict)
+    reply = run_plainly(problem, "HIGHS", {"time_limit": _SEPARATION_SECONDS}).reply
+    return reply.x if reply.status == "optimal" else None
 
 
 def separability(X: Matrix, y: Vector, *, strict: bool = True) -> bool | None:
@@ -15,14 +32,30 @@ def separability(X: Matrix, y: Vector, *, strict: bool = True) -> bool | None:
 
     None if the program itself could not tell.
     """
-    X = X if sp.issparse(X) else X - X.mean(axis=0)
-    spread = np.sqrt(squared_norms(X.T) / len(y))
-    X = X * (1 / np.where(spread > 0, spread, 1))
-    result = run(auxiliary.separation(X, y, strict=strict), "HIGHS", {"time_limit": 60.0})
-    return {"optimal": True, "infeasible": False}.get(result.status)
+    if isinstance(X, np.ndarray):
+        signed, _ = well_spread(X, y)
+    else:
+        signed = sp.hstack([X, np.ones((len(y), 1))], format="csr")
+        signed = sp.csr_array(signed / np.sqrt(np.maximum(squared_norms(signed.T), 1e-300)))
+        signed = sp.csr_array(signed * (y / np.sqrt(squared_norms(signed)))[:, None])
+    problem = auxiliary.separation(signed, strict=strict)
+    status = run_plainly(problem, "HIGHS", {"time_limit": _SEPARATION_SECONDS}).reply.status
+    return {"optimal": True, "infeasible": False}.get(status)
 
 
-def require_separable(data: TrainingSet, among: Vector = slice(None)) -> None:
+def runs_off(data: TrainingSet, margins: Vector) -> bool:
+    """Would the unpenalised logistic loss fall for ever?"""
+    return bool(margins.max() > _FAR_OUT and separability(data.features, data.y, strict=False))
+
+
+def require_an_answer(statement: Statement, found: list[Solution]) -> None:
+    """If a hard margin is asked for, and no answer has shown that there is one, find out."""
+    hard = np.isinf(statement.data.C) & statement.hard
+    if hard.any() and not any((each.y * each.scores)[hard].min() > 0 for each in found):
+        require_separable(statement.data)
+
+
+def require_separable(data: TrainingSet, among: Rows | slice = slice(None)) -> None:
     """Raise unless the rows with C = ∞ can be separated."""
     rows = np.arange(len(data.y))[among]
     rows = rows[np.isinf(data.C[rows])]
@@ -40,31 +73,47 @@ def require_separable(data: TrainingSet, among: Vector = slice(None)) -> None:
 def scaling_trouble(X: Matrix) -> str | None:
     """Say what is wrong with the features' scale, if anything is."""
     means = np.asarray(X.mean(axis=0))
-    spread = abs(X).max(axis=0).toarray().ravel() if sp.issparse(X) else np.ptp(X, axis=0)
+    spread = (
+        np.ptp(X, axis=0) if isinstance(X, np.ndarray) else abs(X).max(axis=0).toarray().ravel()
+    )
     spread = spread[spread > 0]
     if not len(spread):
         return None
-    if spread.max() > 300 * spread.min() or not 1e-3 < spread.max() < 1e3:
+    if spread.max() > _UNEVEN * spread.min() or not 1 / _EXTREME < spread.max() < _EXTREME:
         return f"the features' ranges run from {spread.min():.3g} to {spread.max():.3g}"
-    if np.abs(means).max() > 1e3 * spread.max():
+    if np.abs(means).max() > _EXTREME * spread.max():
         return "the features lie far from the origin"
     return None
 
 
-def likely_cause(data: TrainingSet, solver_status: str, polish: bool) -> str:
+def why_unsolved(statement: Statement, solver_status: str, polish: bool, named: bool) -> str:
+    if statement.kind is Kind.OTHER and solver_status != "user_limit":
+        return "Check that the constraints can all hold, and that the objective is bounded."
+    return why_inaccurate(statement, solver_status, polish, named)
+
+
+def why_inaccurate(statement: Statement, solver_status: str, polish: bool, named: bool) -> str:
+    if statement.kind is Kind.NU and not scaling_trouble(statement.data.X):
+        return "The likely cause is a nu so small that the margin is noise. Raise nu (--nu)."
+    return likely_cause(statement.data, solver_status, polish, named)
+
+
+def likely_cause(data: TrainingSet, solver_status: str, polish: bool, named: bool = False) -> str:
     if solver_status == "user_limit":
         return "The solver stopped at its time or iteration limit. Raise it, or use another solver."
     if trouble := scaling_trouble(data.X):
-        return f"The likely cause is scaling: {trouble}. Standardise them."
+        return f"The likely cause is scaling: {trouble}. Standardise them (--scale standard)."
     largest = data.gram_of(np.arange(min(len(data.y), 500))).diagonal().max()
-    if data.kernel is not None and largest > 1e6:
+    if data.kernel is not None and largest > _HUGE_KERNEL:
         return (
             f"The likely cause is scaling: kernel values reach {largest:.0e}. "
-            "Standardise the features, or lower gamma or the degree."
+            "Standardise the features (--scale standard), or lower gamma or the degree."
         )
     C = data.C[np.isfinite(data.C)]
-    if len(C) and not 1e-5 < C.max() * largest < 1e6:
+    if len(C) and not _USUAL_C[0] < C.max() * largest < _USUAL_C[1]:
         return f"The likely cause is the extreme C = {C.max():.3g}. Try one nearer to 1."
     if not polish:
         return "This is the solver's own answer. Let it be polished, or use another solver."
-    return "The solver did not converge. Leave solver=None, or relax its limits or tol."
+    if named:
+        return "The solver did not converge. Name none, so that each is tried, or relax tol."
+    return "Look for outliers and for columns that nearly repeat others, or relax tol."

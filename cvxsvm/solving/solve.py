@@ -1,33 +1,37 @@
-"""Solve a formulation as it is written, and certify the answer."""
+"""Solve a formulation as it is written, and certify the answer.
+
+One pass serves every record: compile it, see what it states, run the solver, read the answer,
+polish and certify it. If that falls short, the pass is made again in other units.
+"""
 
 import time
 import warnings
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from .. import problems
-from .._base import checks
+from .._base import Formulation, checks
 from ..problems import Dual, Primal
+from ..statement import Kind, Statement, statement_of
 from . import diagnosis, solvers
+from .accept import ACCEPT, AIM, best_of, not_certified
 from .errors import AccuracyWarning, SolveError, UnsupportedError
-from .extract import Formulation, answer_in, builder_of, cost, is_unedited, option, training_of
-from .judge import judged
+from .judge import ARBITRARY, judged
 from .rescale import Rescaled, rescalings
-from .run import values_of
-from .solution import Solution
+from .run import answered, compiled_for, run
+from .solution import Solution, with_note
+from .solvers import Solver
 
-AIM = 1e-9  # by default, keep trying until the error is this small,
-ACCEPT = 1e-7  # and call the answer optimal if it gets this small
 MIXED_INTEGER_SECONDS = 30.0
+_IN_TURN = "CLARABEL", "ECOS", "SCS"  # when no solver is named
 
 
 def solve(
     formulation: Primal | Dual,
     *,
-    solver: str | None = None,
+    solver: Solver | None = None,
     tol: float | None = None,
     polish: bool = True,
     time_limit: float | None = None,
@@ -35,30 +39,24 @@ def solve(
 ) -> Solution:
     """Solve a formulation and certify the answer from the data.
 
-    solver          a CVXPY solver's name, which is never swapped for another; None picks one
-    tol             the largest gap to call optimal; by default aim for 1e-9 and accept 1e-7
+    solver          a CVXPY solver's name or object, which is never swapped for another; None
+                    tries Clarabel, ECOS and SCS in turn, or HiGHS for integer variables
+    tol             the largest error to call optimal; by default aim for 1e-9 and accept 1e-7
     polish          False gives the solver's own answer, untouched
     time_limit      in seconds; by default none, or 30 for a mixed-integer problem
     solver_options  passed to the solver, over ours; may hold `warm_start` and `verbose`
 
-    An answer that cannot be certified comes with an AccuracyWarning.
+    An answer that cannot be certified, or that is arbitrary, comes with an AccuracyWarning.
     """
     solution = solve_silently(formulation, solver, tol, polish, time_limit, solver_options)
-    if solution.status != "optimal":
+    if solution.status != "optimal" or ARBITRARY in solution.note:
         warnings.warn(solution.note, AccuracyWarning, stacklevel=2)
-    elif _is_arbitrary(formulation, solution):
-        note = (
-            "The classes are separable and lam = 0, so every hyperplane with a wide enough margin "
-            "has zero loss, and this one is arbitrary. Set lam > 0, or use hard_margin."
-        )
-        warnings.warn(note, AccuracyWarning, stacklevel=2)
-        return replace(solution, note=note)
     return solution
 
 
 def solve_silently(
     formulation: Formulation,
-    solver: str | None = None,
+    solver: Solver | None = None,
     tol: float | None = None,
     polish: bool = True,
     time_limit: float | None = None,
@@ -73,103 +71,89 @@ def solve_silently(
     for name, value in ("tol", tol), ("time_limit", time_limit):
         if value is not None:
             checks.check_positive(name, value)
-    mixed_integer = formulation.problem.is_mixed_integer()
-    name = solvers.installed_name(solver or ("HIGHS" if mixed_integer else "CLARABEL"))
-    if time_limit is None and mixed_integer and name == "HIGHS":
-        time_limit = MIXED_INTEGER_SECONDS
+    named = solver is not None
+    if formulation.problem.is_mixed_integer():
+        solver = solver or "HIGHS"
+        if solvers.family(solvers.resolved(solver)) == "HIGHS":
+            time_limit = time_limit or MIXED_INTEGER_SECONDS
 
-    polishable = polish and is_unedited(formulation) and option(formulation, "lam") != 0
-    started, left = time.perf_counter(), time_limit
-    timings = {"compile": 0.0, "solver": 0.0}
-    best: Solution | None = None
-    failure: SolveError | None = None
-    for rescaled in _attempts(formulation, retry=polish or solver is None):
-        # A solver's tolerance is not the gap, so ask for a tenth of it.
-        options = solvers.options_for(name, (tol or AIM) / 10, left, polish=polishable)
-        options |= solver_options or {}
+    search = _Search(formulation, tol, polish, time_limit, solver_options or {})
+    best = best_of(search.answers(solver), tol)
+    if best is None:
+        cause = diagnosis.why_unsolved(search.statement, search.status, polish, named)
+        raise SolveError(f"{search.failure} {cause}")
+    total = time.perf_counter() - search.started
+    timings = search.timings | {"certify": total - sum(search.timings.values()), "total": total}
+    best = replace(best, formulation=formulation.name, timings=timings)
+    if best.status == "inaccurate" and search.statement.kind is not Kind.ERROR_COUNT:
+        cause = diagnosis.why_inaccurate(search.statement, best.solver_status, polish, named)
+        return replace(best, note=f"{not_certified(best, tol, cause)} {best.note}".strip())
+    return best
+
+
+@dataclass
+class _Search:
+    """The attempts at one formulation, and what they have cost and shown so far."""
+
+    formulation: Formulation
+    tol: float | None
+    polish: bool
+    time_limit: float | None
+    options: dict[str, Any]
+    started: float = field(default_factory=time.perf_counter)
+    timings: dict[str, float] = field(default_factory=lambda: {"compile": 0.0, "solver": 0.0})
+    statement: Statement = field(init=False)
+    failure: SolveError | None = None  # the first
+    status: str = ""  # the first solver's claim
+    found: list[Solution] = field(default_factory=list)
+
+    def answers(self, solver: Solver | None) -> Iterator[Solution]:
+        first = solvers.resolved(solver or _IN_TURN[0])
+        literal = list(self._attempt(first))
+        diagnosis.require_an_answer(self.statement, literal)
+        yield from literal
+        if solver is None or self.polish:
+            yield from self._in_other_units(first)
+        # Options are one solver's own, so they name it as surely as `solver` does.
+        for other in _IN_TURN[1:] if solver is None and not self.options else ():
+            able = other in solvers.installed() and solvers.takes(self.formulation.problem, other)
+            punctual = not self.time_limit or solvers.settings_of(other).time_limit
+            if all(each.error > (self.tol or ACCEPT) for each in self.found) and able and punctual:
+                note = f"{first} gave no certified answer, so this one is {other}'s."
+                yield from (with_note(found, note) for found in self._attempt(other))
+
+    def _in_other_units(self, solver: Solver) -> Iterator[Solution]:
+        for rescaled in rescalings(self.statement, isinstance(self.formulation, Dual)):
+            yield from self._attempt(solver, rescaled)
+
+    def _attempt(self, solver: Solver, rescaled: Rescaled | None = None) -> Iterator[Solution]:
+        """The one answer of this attempt, if it gives any."""
+        first, spent = not hasattr(self, "statement"), time.perf_counter() - self.started
+        left = self.time_limit and self.time_limit - (0 if first else spent)
+        if left is not None and left <= 0:
+            return
+        record = rescaled.formulation if rescaled else self.formulation
         try:
-            found = _attempt(formulation, rescaled, name, options, polish)
+            compiled = compiled_for(record.problem, solver, self.options)
+            stated = statement_of(record, compiled)
+            self.statement = stated if first else self.statement
+            # A solver's tolerance is not the gap, so ask for a tenth of it.
+            brief = self.polish and stated.kind is not Kind.OTHER and not stated.unpenalised
+            options = solvers.options_for(solver, (self.tol or AIM) / 10, left, polish=brief)
+            result = run(compiled, solver, options | self.options)
+            self.timings = {
+                part: self.timings[part] + result.timings[part] for part in self.timings
+            }
+            self.status = self.status or result.reply.status
+            statement = rescaled.restated(self.statement, stated) if rescaled else stated
+            with np.errstate(all="ignore"):  # a solver that stops early can leave wild values
+                found = judged(record, statement, answered(result), self.polish)
         except UnsupportedError:
             raise
         except SolveError as error:
-            failure = failure or error
+            self.failure = self.failure or error
+            if not hasattr(self, "statement"):
+                self.statement = statement_of(record)
         else:
-            timings = {part: timings[part] + found.timings[part] for part in timings}
-            best = found if best is None or found.error < best.error else best
-            if best.error <= (tol or AIM) or best.status != "inaccurate":
-                break
-        if not rescaled and _needs_separation(formulation, best):
-            diagnosis.require_separable(training_of(formulation, cost(formulation)))
-        if time_limit and (left := time_limit - (time.perf_counter() - started)) <= 0:
-            break
-
-    if best is None:
-        raise SolveError(f"{failure} {_cause(formulation, '', polish)}")
-    total = time.perf_counter() - started
-    timings |= {"certify": total - sum(timings.values()), "total": total}
-    best = replace(best, formulation=formulation.name, timings=timings)
-    if best.status != "inaccurate" or best.error <= (tol or ACCEPT):
-        return replace(best, status="optimal") if best.status == "inaccurate" else best
-    cause = _cause(formulation, best.solver_status, polish)
-    return replace(best, note=best.note or not_certified(best, tol, cause))
-
-
-def not_certified(solution: Solution, tol: float | None, cause: str) -> str:
-    measure = "KKT residual" if solution.gap is None else "duality gap"
-    return (
-        f"The answer is not certified: its {measure} is {solution.error:.1e}, "
-        f"above {tol or ACCEPT:g}. {cause}"
-    )
-
-
-def _attempts(formulation: Formulation, retry: bool) -> Iterator[Rescaled | None]:
-    yield None  # the literal problem comes first
-    if retry and is_unedited(formulation) and not formulation.problem.is_mixed_integer():
-        yield from rescalings(formulation)
-
-
-def _attempt(
-    formulation: Formulation,
-    rescaled: Rescaled | None,
-    solver: str,
-    options: dict[str, Any],
-    polish: bool,
-) -> Solution:
-    solved = rescaled.formulation if rescaled else formulation
-    run = values_of(solved.problem, solver, options)
-    with np.errstate(all="ignore"):  # a solver that stops early can leave wild values
-        answer = rescaled.answer() if rescaled else answer_in(solved)
-        solution = judged(formulation, solved, answer, run, polish)
-    if np.isnan(solution.error):
-        raise SolveError(f"{solver} gave no usable answer.")
-    return replace(
-        solution,
-        solver=solver,
-        solver_status=run.status,
-        iterations=run.iterations,
-        timings=run.timings,
-    )
-
-
-def _needs_separation(formulation: Formulation, found: Solution | None) -> bool:
-    """Is this a hard margin that no answer so far has shown to exist?"""
-    forms = problems.max_margin, problems.min_norm, problems.hard_margin
-    if formulation.C is None and builder_of(formulation) not in forms:
-        return False
-    hard = np.isinf(cost(formulation))
-    return bool(hard.any() and (found is None or (found.y * found.scores)[hard].min() <= 0))
-
-
-def _is_arbitrary(formulation: Formulation, solution: Solution) -> bool:
-    flat = builder_of(formulation) in (problems.hinge, problems.huberized)
-    unpenalised = flat and is_unedited(formulation) and option(formulation, "lam") == 0
-    return unpenalised and bool((solution.y * solution.scores).min() > 0.5)
-
-
-def _cause(formulation: Formulation, solver_status: str, polish: bool) -> str:
-    if not solver_status and not is_unedited(formulation):
-        return "Check that the constraints can all hold, and that the objective is bounded."
-    data = training_of(formulation, cost(formulation))
-    if builder_of(formulation) is problems.nu_dual and not diagnosis.scaling_trouble(data.X):
-        return "The likely cause is a nu so small that the margin is noise. Raise nu."
-    return diagnosis.likely_cause(data, solver_status, polish)
+            self.found.append(found)
+            yield found

@@ -1,0 +1,97 @@
+"""The certificate for a mixed-integer problem: the bound that the search has proved."""
+
+import numpy as np
+
+from .._base import Mask, dense
+from ..proofs import counting, general
+from ..statement import Statement
+from ..statement.form import Pair, StandardForm
+from ..statement.internals import Reply
+from ..svm.data import Point
+from . import diagnosis
+from .solution import Solution, snapshot
+
+_WHOLE = 1e-6  # a bound this near a whole number is that number
+
+
+def integer_defects(
+    form: StandardForm, pair: Pair, reply: Reply
+) -> tuple[dict[str, float], str, str]:
+    """The defects once the integers are rounded, with a status and a note."""
+    assert reply.integer_bound is not None
+    x = pair.x.copy()
+    x[form.integers] = np.rint(x[form.integers])  # a big M can make much of a fraction
+    value = form.value(x)
+    kkt = {
+        "primal_feasibility": general.violation(form, x, form.pair(x, pair.z).s),
+        "bound": abs(value - reply.integer_bound) / max(abs(value), 1),
+    }
+    if reply.status == "user_limit":
+        return (
+            kkt,
+            "time_limit",
+            "Not proved optimal: time ran out. Raise time_limit (--time-limit).",
+        )
+    return kkt, "inaccurate", ""
+
+
+def error_count(statement: Statement, point: Point, reply: Reply, polish: bool) -> Solution:
+    """Recount the errors, and look for fewer beyond the bound on β that big-M needs."""
+    data, scale = statement.data, statement.scale
+    assert statement.bound is not None
+    right = data.y * point.f > 0
+    errors, timed_out = int((~right).sum()), reply.status == "user_limit"
+
+    def recorded(
+        point: Point, errors: int, least: int, note: str, status: str = "inaccurate"
+    ) -> Solution:
+        kkt, value = {"errors_above_bound": float(abs(errors - least))}, statement.objective(errors)
+        return snapshot(data, point, alpha=None, objective=value, kkt=kkt, note=note, status=status)
+
+    if reply.integer_bound is None:
+        note = f"{errors} errors. Only feasibility can be checked on this solver. Use HIGHS."
+        return recorded(point, errors, errors, note, "unverified")
+    least = int(np.ceil(max(reply.integer_bound - scale.offset, 0) / (2 * scale.unit) - _WHOLE))
+    low, high = f"{statement.bound.min():.3g}", f"{statement.bound.max():.3g}"
+    scope = f"with every |βⱼ| ≤ {high}" + ("" if low == high else f" (the tightest: {low})")
+
+    V, W = counting.well_spread(dense(data.features), data.y)
+    best = right if right.all() else None if timed_out else counting.most_right(V)
+    proof = scope if best is None else f"{scope}, and no hyperplane beyond that makes fewer"
+    if best is None and not timed_out:
+        best = _with_more_rows(V, right)
+    elif best is not None:
+        least = int((~best).sum())
+    if best is not None and best.sum() > right.sum():
+        least, direction = min(least, int((~best).sum())), diagnosis.separating(V[best])
+        if polish and direction is not None and proof != scope:
+            theta = W @ direction
+            theta /= max(1, np.max(np.abs(theta[:-1]) / statement.bound))
+            better = data.point(point.alpha, theta[-1], theta[:-1])
+            if (data.y * better.f <= 0).sum() == least:
+                note = (
+                    f"{least} errors, the fewest of any hyperplane, found by trying those through "
+                    f"the rows. The solver's own answer, {scope}, makes {errors}."
+                )
+                return recorded(better, least, least, note)
+        note = f"{errors} errors {scope}, not optimal: a hyperplane makes fewer. Raise the bound."
+        return recorded(point, errors, least, note)
+    if errors == least:
+        return recorded(point, errors, least, f"{errors} errors, proved the fewest {proof}.")
+    if timed_out:
+        note = (
+            f"{errors} errors, not proved optimal: time ran out with at least {least} needed "
+            f"{scope}. Raise time_limit (--time-limit), or use fewer rows."
+        )
+        return recorded(point, errors, least, note, "time_limit")
+    remedy = "Raise" if errors < least else "Lower"
+    note = f"{errors} errors on recounting, not proved optimal: the solver counted {least} {scope}."
+    return recorded(point, errors, least, f"{note} {remedy} the bound.")
+
+
+def _with_more_rows(V: np.ndarray, right: Mask) -> Mask:
+    """The rows that are right, and one more if some hyperplane can take it too."""
+    for row in np.flatnonzero(~right):
+        if diagnosis.separating(V[more := right | (np.arange(len(right)) == row)]) is not None:
+            return more
+    return right

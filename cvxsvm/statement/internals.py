@@ -1,0 +1,231 @@
+"""The steps of `Problem.solve`, taken apart. All use of CVXPY's internals is in this file."""
+
+import functools
+import sys
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import clarabel
+import cvxpy as cp
+import highspy
+import numpy as np
+import scipy.sparse as sp
+from cvxpy.reductions import CvxAttr2Constr, Solution
+from cvxpy.reductions.solvers.conic_solvers import clarabel_conif
+from scipy.sparse.linalg import lsqr
+
+from .._base import Vector
+from .form import Pair, Place, StandardForm, probe
+
+# These solvers catch Ctrl-C themselves and report it as a status.
+_WAS_INTERRUPTED: dict[str, Callable[[Any], bool]] = {
+    "SCS": lambda raw: raw["info"]["status_val"] == -5,
+    "OSQP": lambda raw: raw.info.status_val == 10,
+    "ECOS": lambda raw: raw["info"]["exitFlag"] == -4,
+}
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a solver claims. x is None if it has no answer, and z if it has no multipliers."""
+
+    status: str
+    iterations: int | None
+    x: Vector | None
+    z: Vector | None
+    s: Vector | None  # only from the solvers whose cones we can read
+    integer_bound: float | None
+
+
+class Compiled:
+    """A problem in the form that one solver takes."""
+
+    def __init__(self, problem: cp.Problem, solver: Any, options: dict[str, Any]) -> None:
+        self.problem, self._stopped, started = problem, False, time.perf_counter()
+        self.data, self.chain, self._inverse = problem.get_problem_data(solver, solver_opts=options)
+        self._program = self.data["param_prob"]
+        self.seconds = time.perf_counter() - started
+
+    @classmethod
+    def aside(cls, problem: cp.Problem) -> Self:
+        """With its quadratic terms intact, and without disturbing the problem's own cache."""
+        copy = cp.Problem(problem.objective, problem.constraints)
+        return cls(copy, "HIGHS" if problem.is_mixed_integer() and problem.is_qp() else "SCS", {})
+
+    @functools.cached_property
+    def quadratic(self) -> "Compiled":
+        """Itself, unless this solver needed the squares in the objective turned into cones."""
+        lost = "P" not in self.data and self.problem.objective.expr.has_quadratic_term()
+        return Compiled.aside(self.problem) if lost and not len(self.form.integers) else self
+
+    @functools.cached_property
+    def form(self) -> StandardForm:
+        program, dims, n = self._program, self._program.cone_dims, self._program.x.size
+        *P, c, offset, A, b = program.apply_parameters(quad_obj="P" in self.data)
+        ends = np.cumsum([each.size for each in program.constraints], dtype=int)
+        sizes = zip(program.constraints, ends, strict=True)
+        blocks = {each.id: np.arange(end - each.size, end) for each, end in sizes}
+        # Formatting for a conic solver has negated the equalities already.
+        sign = np.where((np.arange(len(b)) < dims.zero) & (not program.formatted), -1.0, 1.0)
+        A, b = sp.csr_array(sp.diags_array(-sign) @ A), sign * b
+
+        # Some solvers take the variables' bounds apart. Here they are the last inequalities.
+        linear = dims.zero + dims.nonneg
+        for side, bounds in (-1, program.lower_bounds), (1, program.upper_bounds):
+            if bounds is not None and self.chain.solver.BOUNDED_VARIABLES and linear == len(b):
+                finite = np.flatnonzero(np.isfinite(bounds))
+                A = sp.vstack([A, side * sp.eye_array(n, format="csr")[finite]], format="csr")
+                b, linear = np.append(b, side * bounds[finite]), linear + len(finite)
+
+        quadratic = sp.csr_array(P[0] if P else (n, n))
+        for matrix in A, quadratic:
+            matrix.eliminate_zeros()
+        booleans, integers = (
+            [i for i, *_ in idx] for idx in (program.x.boolean_idx, program.x.integer_idx)
+        )
+        cones = [each for each in program.constraints if isinstance(each, cp.SOC)]
+        return StandardForm(
+            *(quadratic, c, float(np.sum(offset)), A, b, dims.zero, linear - dims.zero, blocks),
+            norms=[blocks[each.id] for each in cones if each.num_cones() == 1],
+            booleans=np.array(booleans, dtype=int),
+            integers=np.array(booleans + integers, dtype=int),
+            sense=-1.0 if isinstance(self.problem.objective, cp.Maximize) else 1.0,
+        )
+
+    def call(self, warm_start: bool, verbose: bool, options: dict[str, Any]) -> Any:
+        interface, form = self.chain.solver, self.data
+        if type(interface) is not clarabel_conif.CLARABEL or warm_start:
+            return self.chain.solve_via_data(self.problem, form, warm_start, verbose, options)
+        # As CVXPY calls it, but with a way to stop it.
+        P = sp.triu(form.get("P", sp.csc_array((len(form["c"]),) * 2)), format="csc")
+        cones, settings = (
+            clarabel_conif.dims_to_solver_cones(form["dims"]),
+            interface.parse_solver_opts(verbose, options),
+        )
+        solver = clarabel.DefaultSolver(P, form["c"], form["A"], form["b"], cones, settings)
+        solver.set_termination_callback(lambda _: self._stopped)
+        return solver.solve()
+
+    def stop(self, thread: threading.Thread) -> None:
+        """Ask the solver that `call` is running in this thread to give up."""
+        self._stopped, frame = True, sys._current_frames().get(thread.ident or 0)
+        while frame:  # CVXPY hands out its HiGHS only once it has finished
+            if isinstance(solver := frame.f_locals.get("solver"), highspy.Highs):
+                solver.HandleUserInterrupt = True
+                solver.cancelSolve()
+            frame = frame.f_back
+
+    def reply(self, raw: Any, family: str) -> Reply:
+        """Read a solver's raw result, and leave its values in the variables and constraints."""
+        if family in _WAS_INTERRUPTED and _WAS_INTERRUPTED[family](raw):
+            raise KeyboardInterrupt
+        answer = self.chain.solver.invert(raw, self._inverse[-1])
+        status, iterations = answer.status, answer.attr.get("num_iters")
+        present, bound = status in cp.settings.SOLUTION_PRESENT, None
+        if family == "SCS" and "reached" in raw["info"]["status"]:  # it says so nowhere else
+            status = cp.USER_LIMIT
+        if family == "HIGHS" and len(self.form.integers):
+            present &= raw["info"].primal_solution_status == 2  # its code for "feasible"
+            bound = raw["info"].mip_dual_bound + self.form.offset
+        if not present or not np.isfinite(x := np.ravel(*answer.primal_vars.values())).all():
+            return Reply(status, iterations, None, None, None, None)
+        self._unpack(answer)
+        if family in ("SCS", "CLARABEL", "ECOS"):
+            z, s = (raw.z, raw.s) if family == "CLARABEL" else (raw["y"], raw["s"])
+            if family == "ECOS":  # it has the equalities apart
+                z, s = np.append(raw["y"], raw["z"]), np.append(0 * raw["y"], raw["s"])
+            return Reply(status, iterations, x, np.array(z), np.array(s), None)
+        return Reply(status, iterations, x, self._multipliers(x, answer.dual_vars), None, bound)
+
+    def assign(self, pair: Pair) -> None:
+        """Give the problem's variables and constraints these values and multipliers."""
+        duals = {key: pair.z[rows] for key, rows in self.form.blocks.items()}
+        duals = {key: z.item() if len(z) == 1 else z for key, z in duals.items()}
+        self._unpack(Solution(cp.OPTIMAL, self.form.value(pair.x), {0: pair.x}, duals, {}))
+
+    def carried_over(self, pair: Pair) -> Pair:
+        """The same answer in `quadratic`, which has the same inequalities in the same order."""
+        source, target = self.form, self.quadratic.form
+        if target is source:
+            return pair
+        x, z, s = np.full(len(target.c), np.nan), np.zeros(len(target.b)), np.zeros(len(target.b))
+        for key, columns in self.quadratic._columns.items():
+            x[columns] = pair.x[self._columns[key]] if key in self._columns else np.nan
+        known = target.is_inequality
+        z[known], s[known] = pair.z[source.is_inequality], pair.s[source.is_inequality]
+        for key in target.blocks.keys() & source.blocks.keys():
+            z[target.blocks[key]], known[target.blocks[key]] = pair.z[source.blocks[key]], True
+
+        # CVXPY's own variables, and the multipliers of its own constraints, follow from the rest.
+        own, rows, x = np.isnan(x), slice(target.linear_rows), np.nan_to_num(x)
+        x[own] = _solved(target.A[rows][:, own], (target.b - s - target.A @ x)[rows])
+        gradient = target.P @ x + target.c + target.A.T @ z
+        z[~known] = _solved(target.A[~known][:, own].T, -gradient[own])
+        return target.pair(x, z)
+
+    def evaluated(self, expression: cp.Expression, x: Vector) -> Vector:
+        """The expression's value at x, flat. The variables keep the values that they had."""
+        before = {variable: variable.value for variable in expression.variables()}
+        for variable in before:
+            columns = self._columns.get(variable.id, slice(0))
+            value = (
+                x[columns] if len(x[columns]) == variable.size else np.full(variable.size, np.nan)
+            )
+            variable.save_value(value.reshape(variable.shape, order="F"))
+        result = np.ravel(expression.value, order="F")
+        for variable, value in before.items():
+            variable.save_value(value)
+        return result
+
+    def place(self, expression: cp.Expression) -> Place | None:
+        """None unless each entry is a multiple of a variable of its own."""
+        n = len(self.form.c)
+        factors, numbered = (
+            self.evaluated(expression, x) for x in (np.ones(n), np.arange(n) + 0.0)
+        )
+        if not (expression.is_affine() and np.isfinite(factors).all() and factors.all()):
+            return None
+        columns, x = np.clip(np.rint(numbered / factors), 0, n - 1).astype(int), probe(n)
+        same = np.allclose(self.evaluated(expression, x), factors * x[columns], rtol=1e-12, atol=0)
+        return Place(columns, factors) if same and len(set(columns)) == len(columns) else None
+
+    @functools.cached_property
+    def _columns(self) -> dict[int, slice]:
+        """By the id of the problem's own variable, which CVXPY replaces if it has attributes."""
+        starts, steps = (
+            self._program.var_id_to_col,
+            zip(self.chain.reductions, self._inverse, strict=True),
+        )
+        columns = {
+            v.id: slice(starts[v.id], starts[v.id] + v.size) for v in self._program.variables
+        }
+        for replaced, *_ in (
+            inverse for step, inverse in steps if isinstance(step, CvxAttr2Constr) and inverse
+        ):
+            columns |= {
+                old: columns.pop(new.id) for old, new in replaced.items() if new.id in columns
+            }
+        return columns
+
+    def _multipliers(self, x: Vector, by_id: dict[int, Any] | None) -> Vector | None:
+        form = self.form
+        if not form.is_qp or not form.blocks.keys() <= (by_id or {}).keys():
+            return None
+        z = np.concatenate([[], *(np.ravel((by_id or {})[key]) for key in form.blocks)])
+        gradient = form.P @ x + form.c + form.A[: len(z)].T @ z
+        return np.append(z, np.maximum(-form.A[len(z) :] @ gradient, 0))  # the bounds take the rest
+
+    def _unpack(self, answer: Solution) -> None:
+        for step, inverse in zip(self.chain.reductions[-2::-1], self._inverse[-2::-1], strict=True):
+            answer = step.invert(answer, inverse)
+        self.problem.unpack(answer)
+
+
+def _solved(A: sp.sparray, b: Vector) -> Vector:
+    solution: Vector = (
+        lsqr(A, b, atol=0, btol=0, iter_lim=100)[0] if all(A.shape) else np.zeros(A.shape[1])
+    )
+    return solution
