@@ -117,10 +117,11 @@ class Solution:
         X, features = checks.checked_points(X), self.support_vectors.shape[1]
         if X.shape[1] != features:
             raise ValueError(f"X has {X.shape[1]} features, but training had {features}.")
+        X = checks.features(X, self._h) if self._h else X
         if terms := self._expansion:
             return expansion(terms.kernel, X, terms.points, terms.weights) + self.beta0
         assert self.beta is not None
-        return np.asarray((checks.features(X, self._h) if self._h else X) @ self.beta + self.beta0)
+        return np.asarray(X @ self.beta + self.beta0)
 
     def predict(self, X: Points) -> Rows:
         """+1 where f(x) > 0, and −1 elsewhere."""
@@ -131,7 +132,7 @@ class Solution:
             raise ValueError(self.note)
 
     def _on_raw_rows(self, record: Formulation) -> "Solution":
-        if (h := getattr(record, "h", None)) is None:
+        if (h := record.h) is None:
             return self
         raw = record.X
         return replace(

@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeAlias
 
 import cvxpy as cp
 
+from ..statement.internals import Compiled
 from .errors import UnsupportedError
 
 # At their usual thresholds solvers call a bounded problem unbounded, if C or the data is large.
@@ -132,8 +133,8 @@ def options_for(
 
 def takes(problem: cp.Problem, name: str) -> bool:
     try:
-        cp.Problem(problem.objective, problem.constraints).get_problem_data(name)
-    except cp.SolverError:
+        Compiled(cp.Problem(problem.objective, problem.constraints), name, {})
+    except (cp.SolverError, ValueError):
         return False
     return True
 

@@ -12,7 +12,7 @@ import cvxpy as cp
 import numpy as np
 import scipy.sparse as sp
 
-from .._base import Dense, Mask, Rows, Vector, dense, gram, records
+from .._base import Dense, Mask, Rows, Vector, checks, dense, gram, records
 from ..problems import Dual
 from ..svm.data import TrainingSet
 from .form import (
@@ -114,10 +114,12 @@ def dual_statement(record: Dual, compiled: Compiled) -> Statement:
 
 
 def _training_set(record: Dual) -> TrainingSet:
-    C, K = np.full(len(record.y), np.inf), record.gram
+    X, K = checks.features(record.X, record.h) if record.h else record.X, record.gram
     if record.kernel is not None and K is None:
-        K, _ = gram.gram_matrix(record.X, record.kernel)
-    return TrainingSet(record.X, record.y, C, record.kernel, K, record.projector)
+        K, _ = gram.gram_matrix(X, record.kernel)
+    return TrainingSet(
+        X, record.y, np.full(len(record.y), np.inf), record.kernel, K, record.projector
+    )
 
 
 def _place(record: Dual, compiled: Compiled) -> Place | None:
@@ -137,9 +139,8 @@ def _sorted(form: StandardForm, on_alpha: sp.csr_array, data: TrainingSet) -> Co
     holds, y, n = Constraints(), data.y, data.X.shape[1]
     count = entries_per_row(on_alpha)
     pure = (count == entries_per_row(form.A)) & (np.arange(len(count)) < form.linear_rows)
-    bounds = np.arange(sum(map(len, form.blocks.values())), len(count))
     signed = sp.csr_array(data.X.T * y) if data.kernel is None else None
-    for rows in *form.blocks.values(), bounds:
+    for rows in form.blocks.values():
         if not count[rows].any():
             continue
         box = len(rows) == len(y) and pure[rows].all() and (count[rows] == 1).all()

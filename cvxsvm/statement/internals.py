@@ -1,5 +1,6 @@
 """The steps of `Problem.solve`, taken apart. All use of CVXPY's internals is in this file."""
 
+import copy
 import functools
 import sys
 import threading
@@ -15,6 +16,7 @@ import numpy as np
 import scipy.sparse as sp
 from cvxpy.reductions import CvxAttr2Constr, Solution
 from cvxpy.reductions.solvers.conic_solvers import clarabel_conif
+from cvxpy.reductions.solvers.defines import SOLVER_MAP_CONIC, SOLVER_MAP_QP
 from scipy.sparse.linalg import lsqr
 
 from .._base import Vector
@@ -40,11 +42,22 @@ class Reply:
     integer_bound: float | None
 
 
+class _Anything(clarabel_conif.CLARABEL):  # type: ignore[misc]
+    """A solver to compile for and never call, which takes squares, cones and integers."""
+
+    MIP_CAPABLE = True
+    MI_SUPPORTED_CONSTRAINTS = clarabel_conif.CLARABEL.SUPPORTED_CONSTRAINTS
+
+    def name(self) -> str:
+        return "ANYTHING"
+
+
 class Compiled:
     """A problem in the form that one solver takes."""
 
     def __init__(self, problem: cp.Problem, solver: Any, options: dict[str, Any]) -> None:
         self.problem, self._stopped, started = problem, False, time.perf_counter()
+        solver = _without_bounds(solver, problem)
         self.data, self.chain, self._inverse = problem.get_problem_data(solver, solver_opts=options)
         self._program = self.data["param_prob"]
         self.seconds = time.perf_counter() - started
@@ -52,8 +65,7 @@ class Compiled:
     @classmethod
     def aside(cls, problem: cp.Problem) -> Self:
         """With its quadratic terms intact, and without disturbing the problem's own cache."""
-        copy = cp.Problem(problem.objective, problem.constraints)
-        return cls(copy, "HIGHS" if problem.is_mixed_integer() and problem.is_qp() else "SCS", {})
+        return cls(cp.Problem(problem.objective, problem.constraints), _Anything(), {})
 
     @functools.cached_property
     def quadratic(self) -> "Compiled":
@@ -72,14 +84,6 @@ class Compiled:
         sign = np.where((np.arange(len(b)) < dims.zero) & (not program.formatted), -1.0, 1.0)
         A, b = sp.csr_array(sp.diags_array(-sign) @ A), sign * b
 
-        # Some solvers take the variables' bounds apart. Here they are the last inequalities.
-        linear = dims.zero + dims.nonneg
-        for side, bounds in (-1, program.lower_bounds), (1, program.upper_bounds):
-            if bounds is not None and self.chain.solver.BOUNDED_VARIABLES and linear == len(b):
-                finite = np.flatnonzero(np.isfinite(bounds))
-                A = sp.vstack([A, side * sp.eye_array(n, format="csr")[finite]], format="csr")
-                b, linear = np.append(b, side * bounds[finite]), linear + len(finite)
-
         quadratic = sp.csr_array(P[0] if P else (n, n))
         for matrix in A, quadratic:
             matrix.eliminate_zeros()
@@ -88,7 +92,7 @@ class Compiled:
         )
         cones = [each for each in program.constraints if isinstance(each, cp.SOC)]
         return StandardForm(
-            *(quadratic, c, float(np.sum(offset)), A, b, dims.zero, linear - dims.zero, blocks),
+            *(quadratic, c, float(np.sum(offset)), A, b, dims.zero, dims.nonneg, blocks),
             norms=[blocks[each.id] for each in cones if each.num_cones() == 1],
             booleans=np.array(booleans, dtype=int),
             integers=np.array(booleans + integers, dtype=int),
@@ -138,7 +142,7 @@ class Compiled:
             if family == "ECOS":  # it has the equalities apart
                 z, s = np.append(raw["y"], raw["z"]), np.append(0 * raw["y"], raw["s"])
             return Reply(status, iterations, x, np.array(z), np.array(s), None)
-        return Reply(status, iterations, x, self._multipliers(x, answer.dual_vars), None, bound)
+        return Reply(status, iterations, x, self._multipliers(answer.dual_vars or {}), None, bound)
 
     def assign(self, pair: Pair) -> None:
         """Give the problem's variables and constraints these values and multipliers."""
@@ -210,18 +214,34 @@ class Compiled:
             }
         return columns
 
-    def _multipliers(self, x: Vector, by_id: dict[int, Any] | None) -> Vector | None:
-        form = self.form
-        if not form.is_qp or not form.blocks.keys() <= (by_id or {}).keys():
+    def _multipliers(self, by_id: dict[int, Any]) -> Vector | None:
+        if not self.form.is_qp or not self.form.blocks.keys() <= by_id.keys():
             return None
-        z = np.concatenate([[], *(np.ravel((by_id or {})[key]) for key in form.blocks)])
-        gradient = form.P @ x + form.c + form.A[: len(z)].T @ z
-        return np.append(z, np.maximum(-form.A[len(z) :] @ gradient, 0))  # the bounds take the rest
+        return np.concatenate([[], *(np.ravel(by_id[key]) for key in self.form.blocks)])
 
     def _unpack(self, answer: Solution) -> None:
         for step, inverse in zip(self.chain.reductions[-2::-1], self._inverse[-2::-1], strict=True):
             answer = step.invert(answer, inverse)
         self.problem.unpack(answer)
+
+
+def _without_bounds(solver: Any, problem: cp.Problem) -> Any:
+    """Have bounds on variables passed as constraints, which have multipliers.
+
+    For a solver that takes bounds, CVXPY also infers some, and from 0·∞ it infers wrong ones.
+    """
+    interface = solver
+    if isinstance(solver, str):
+        quadratic = problem.objective.expr.has_quadratic_term() or solver not in SOLVER_MAP_CONIC
+        interface = (quadratic and SOLVER_MAP_QP.get(solver)) or SOLVER_MAP_CONIC.get(solver)
+    return _unbounded(interface) if interface and interface.BOUNDED_VARIABLES else solver
+
+
+@functools.lru_cache(32)  # CVXPY keeps its compilation only for the very same object
+def _unbounded(interface: Any) -> Any:
+    twin = copy.copy(interface)
+    twin.BOUNDED_VARIABLES, twin.name = False, lambda: interface.name() + " without bounds"
+    return twin
 
 
 def _solved(A: sp.sparray, b: Vector) -> Vector:

@@ -51,7 +51,8 @@ def margins_in(
     single = np.setdiff1d(single[form.A.data[form.A.indptr[single]] < 0], rows)
     signed_columns = form.A.indices[form.A.indptr[single]]
     signs = np.bincount(signed_columns, minlength=len(form.c))
-    is_slack = outside & ~curved & (signs > 0) & (uses == signs + 1) & (form.c >= 0)
+    never_negative = (signs > 0) | np.isin(np.arange(len(signs)), form.booleans)
+    is_slack = outside & ~curved & never_negative & (uses == signs + 1) & (form.c >= 0)
     slacks = sp.csr_array((-rest * is_slack).maximum(0))
     slacks.eliminate_zeros()
     slacks = sp.csr_array(slacks * (entries_per_row(slacks) == 1)[:, None])

@@ -88,6 +88,7 @@ class Dual(Record):
     gram         K on the training rows; `projector` took an indefinite kernel's to it
     beta, beta0  where to read the classifier, if the problem does not show it: an expression,
                  a constraint whose multiplier it is, or a function to call after the solve
+    h            a feature map, as in Primal
     """
 
     alpha: cp.Expression | None
@@ -98,6 +99,7 @@ class Dual(Record):
     projector: Dense | None = None
     beta: Readout | None = None
     beta0: Readout | None = None
+    h: FeatureMap | None = None
 
 
 Formulation: TypeAlias = Primal | Dual
