@@ -12,7 +12,7 @@ demo: $(VENV)/.product
 	@echo "The pictures are in demo/figures, and the report is demo/benchmark/report.md."
 
 test: $(VENV)/.test
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -rs -n 2
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@ import json
 import logging
 import math
 import sys
+import time
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NoReturn
@@ -19,14 +20,8 @@ from rich.text import Text
 from .._phrases import printable
 from .._progress import logger
 
-# The library's remedies, as the command line spells them.
-_FLAGS = {
-    'set indefinite="clip"': "pass --indefinite clip",
-    "Standardise them": "Pass --scale standard",
-    "Set lam > 0": "Set --lam above 0",
-    "Leave solver=None, or relax its limits or tol": "Leave out --solver, or pass --scale standard",
-    "Raise time_limit": "Raise --time-limit",
-}
+# Where no bar can be drawn, a task reports once it has run this long, and as often after that.
+_SECONDS_BETWEEN_LINES = 4.0
 
 
 def console(aside: bool = False) -> Console:
@@ -66,11 +61,11 @@ def print_json(content: dict[str, Any]) -> None:
 
 
 def warn(message: object) -> None:
-    say(f"Warning: {_in_flags(message)}", aside=True)
+    say(f"Warning: {_on_one_line(message)}", aside=True)
 
 
 def fail(message: str) -> NoReturn:
-    say(f"Error: {_in_flags(message)}", aside=True)
+    say(f"Error: {_on_one_line(message)}", aside=True)
     sys.exit(1)
 
 
@@ -99,6 +94,7 @@ class _Bars(logging.Handler):
         super().__init__()
         screen = Console(stderr=True)
         self.tasks: dict[str, progress.TaskID] = {}
+        self.spoken: float | None = None
         self.display = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
@@ -117,18 +113,25 @@ class _Bars(logging.Handler):
                 self.display.remove_task(self.tasks.pop(name))
             if not self.tasks:
                 self.display.live.stop()
+                self.spoken = None
         elif total != 1:
             if name not in self.tasks:
                 self.display.start()
                 self.tasks[name] = self.display.add_task(name, total=total)
             self.display.update(self.tasks[name], completed=done, description=f"{name} {detail}")
+            if self.display.disable:
+                self._line(f"{name}: {f'{done} of {total} ' if total else ''}{detail}".strip())
+
+    def _line(self, text: str) -> None:
+        now = time.monotonic()
+        self.spoken = self.spoken or now
+        if now - self.spoken >= _SECONDS_BETWEEN_LINES:
+            self.spoken = now
+            say(text, aside=True)
 
 
-def _in_flags(message: object) -> str:
-    text = " ".join(str(message).split("\n"))
-    for python, flag in _FLAGS.items():
-        text = text.replace(python, flag)
-    return text
+def _on_one_line(message: object) -> str:
+    return " ".join(str(message).split("\n"))
 
 
 def _jsonable(value: Any) -> Any:
