@@ -123,10 +123,10 @@ def test_the_path_is_drawn_exactly():
         found = solve(problems.dual(X, y, C=C))
         steps = [up[np.searchsorted(at, C) - 1] for at, up in (n.get_data() for n in ax.lines[:2])]
         assert steps == [len(found.support), (found.predict(X) != y).sum()]
-    edges, errors = ax.lines[1].get_data()
-    for C in edges[1:-1]:
-        assert np.abs(path.at(C).scores).min() < 1e-6
-    assert len(set(errors)) > 1
+    edges = ax.lines[1].get_xdata()
+    # Where no support vector is free, β₀ is an interval, and the step depends on the choice.
+    pinned = [found for found in map(path.at, edges[1:-1]) if len(found.free_support)]
+    assert max(np.abs(found.scores).min() for found in pinned) < 1e-6
 
 
 def test_the_alphas_are_drawn_as_shares_of_c():

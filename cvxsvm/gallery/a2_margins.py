@@ -69,7 +69,7 @@ def slack_variables(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
     """A point with slack under 1 is still on the right side, and one with more is misclassified."""
     fit = solve(problems.soft_margin(X, y, C=1))
     ax = plot.boundary(fit, X, y, slack=True, ax=figure.subplots())
-    for row in np.flatnonzero(fit.slack > 0.25):
+    for row in np.intersect1d(np.argsort(fit.slack)[-5:], np.flatnonzero(fit.slack > 0.25)):
         note = ax.annotate(
             rf"$\xi = {fit.slack[row]:.1f}$", X[row], (0, 0.9), textcoords="offset fontsize"
         )

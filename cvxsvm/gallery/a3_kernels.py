@@ -14,6 +14,7 @@ from .helpers import area, class_names, ink, panels, sampled, width
 from .recipe import MANY_CLASSES, TWO_CLASSES, UNIT_SCALE, recipe
 
 TEST_POINT = (0, 2)
+WITH_TEST_POINT = f"{MANY_CLASSES} Move TEST_POINT, below, in among them."
 
 
 @recipe(samples.disc_in_ring, size=(11, 5.6), needs=f"{TWO_CLASSES} A circle must part them.")
@@ -74,7 +75,7 @@ def mark_test_point(axes: list[Axes]) -> None:
         ax.label_outer()
 
 
-@recipe(samples.three_uneven_classes, size=(14, 4.7), needs=MANY_CLASSES)
+@recipe(samples.three_uneven_classes, size=(14, 4.7), needs=WITH_TEST_POINT)
 def one_vs_rest(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
     """Each class is set against the rest, and only f₂ claims the point (0, 2)."""
     y = class_names(y)
@@ -87,7 +88,7 @@ def one_vs_rest(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
     return model
 
 
-@recipe(samples.three_uneven_classes, size=(14, 4.7), needs=MANY_CLASSES)
+@recipe(samples.three_uneven_classes, size=(14, 4.7), needs=WITH_TEST_POINT)
 def one_vs_one(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
     """On the same data each pair of classes casts a vote. Class 2 wins at (0, 2), and the hatched
     area is a tie.

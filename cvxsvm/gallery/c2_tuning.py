@@ -44,9 +44,8 @@ def alpha_path(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
         lines = ax.plot(Cs, alphas[:, y == side], color=color, linewidth=width(0.6))
         lines[0].set_label(f"$y = {side:+d}$")
     name = "bounded, then\nfree, then 0" if dropped.any() else "one point"
-    ax.plot(
-        Cs, alphas[:, marked], "o-", color="C3", lw=width(1.3), markevery=slice(1, -1), label=name
-    )
+    [line] = ax.plot(Cs, alphas[:, marked], "o-", color="C3", linewidth=width(1.3), label=name)
+    line.set_markevery(slice(1, -1))
     ax.set(xlim=(0, Cs[-1]), xlabel="$C$", ylabel=r"$\alpha$", title="Straight between breakpoints")
     ax.legend()
     return path, marked

@@ -79,7 +79,7 @@ def ring_errors(ax: Axes, fit: Solution, X: np.ndarray) -> None:
 def fewest_errors(X: np.ndarray, y: np.ndarray) -> Solution:
     """A line with the fewest errors.
 
-    Endless lines get the same rows right, and a solver may return any. This one has the widest
+    Many lines get the same rows right, and a solver may return any. This one has the widest
     margin on those rows.
     """
     any_best = solve(problems.misclassification(X, y), time_limit=60)

@@ -8,6 +8,7 @@ from matplotlib.text import Text
 
 _SNUG = 0.94  # of the room that a title has, so that neighbours do not touch
 _SHRINK_FIRST = 0.85  # a title is broken in two only if it would otherwise get smaller than this
+_ROUNDS = 2  # smaller titles move the panels, and so change the room
 
 
 def fit(figure: Figure) -> None:
@@ -20,8 +21,12 @@ def fit(figure: Figure) -> None:
         for title in (title for title in titles if fits[title] < 1):
             title.set_text(_broken(title.get_text()))
         fits = _fits(figure, titles)
-    for title in titles:
-        title.set_fontsize(float(title.get_fontsize()) * min(1, *fits.values()))
+    for _ in range(_ROUNDS):
+        if (share := min(fits.values())) >= 1:
+            return
+        for title in titles:
+            title.set_fontsize(float(title.get_fontsize()) * share)
+        fits = _fits(figure, titles)
 
 
 def _titles(ax: Axes) -> list[Text]:
