@@ -164,14 +164,16 @@ def _any_problem(statement: Statement, run: Run, pair: Pair, polish: bool) -> So
             "Use CLARABEL, SCS, ECOS or HIGHS for a certificate."
         )
     else:
-        quadratic, carried = compiled.quadratic, compiled.carried_over(pair)
-        exact = general.exact_answer(quadratic.form, carried) if quadratic.form.is_qp else None
+        quadratic, carried, exact = compiled.quadratic, compiled.carried_over(pair), None
+        witness = None if polish and quadratic.form.is_qp else general.witness(form, pair)
+        if witness is None and quadratic.form.is_qp:
+            exact = general.exact_answer(quadratic.form, carried)
         if exact and polish:
             quadratic.assign(carried := exact[0])
         if exact:
             kkt = general.defects(quadratic.form, carried, exact[1])
         else:
-            kkt = general.defects(form, pair, general.witness(form, pair))
+            kkt = general.defects(form, pair, witness or general.witness(form, pair))
         return _recorded(statement, carried, compiled.problem.value, kkt)
     found = _recorded(statement, compiled.carried_over(pair), compiled.problem.value, kkt)
     return replace(found, status=status, note=f"{note} {found.note}".strip())
