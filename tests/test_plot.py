@@ -1,5 +1,6 @@
 import dataclasses
 import functools
+import re
 from types import SimpleNamespace
 
 import cvxpy as cp
@@ -114,6 +115,33 @@ def test_a_weighted_count_is_not_the_zero_one_loss():
 
     with pytest.raises(ValueError, match="no loss"):
         plot.losses(weighted)
+
+
+def test_a_feature_map_is_not_taken_for_a_line():
+    X, y = samples.disc_in_ring(20, 20)
+    found = solve(problems.feature_primal(X, y, np.square))  # β has as many entries as x
+    assert np.abs(found.decision_function(curve(plot.boundary(found, X, y)))).max() < 1e-2
+    wider = np.column_stack([X, X[::-1, 0] / 10])
+    found = solve(problems.feature_primal(wider, y, np.square))
+    assert "slice" in plot.boundary(found, wider, y, resolution=40).get_xlabel()
+
+
+def test_a_dual_that_gives_no_classifier_is_refused():
+    X, y = samples.overlapping(5)
+    alpha = cp.Variable(10)
+    problem = cp.Problem(cp.Maximize(cp.sum(alpha) - cp.sum_squares(alpha)), [alpha >= 0])
+    found = solve(problems.Dual(problem, X, y, alpha))
+    for draw, *arguments in [
+        (plot.boundary, found, X, y),
+        (plot.boundaries, {"it": found}, X, y),
+        (plot.regions, found, X, y),
+        (plot.kkt_staircase, found),
+        (plot.c_path, {1: found}),
+    ]:
+        with pytest.raises(ValueError, match=re.escape(found.note)):
+            draw(*arguments)
+    assert "β" in found.note
+    assert not pyplot.get_fignums()
 
 
 def test_the_path_is_drawn_exactly():

@@ -24,9 +24,9 @@ def feature_map(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
     def h(X: np.ndarray) -> np.ndarray:
         return np.column_stack([X, (X**2).sum(axis=1)])
 
-    fit = solve(problems.hard_margin(h(X), y))
+    fit = solve(problems.feature_primal(X, y, h, C=np.inf))
     flat = plot.points(X, y, ax=figure.add_subplot(1, 2, 1))
-    flat.contour(*sampled(flat, lambda grid: fit.decision_function(h(grid))), [0], colors=ink())
+    flat.contour(*sampled(flat, fit.decision_function), [0], colors=ink())
     flat.set_title("A curve here")
 
     beta, (u, v) = np.asarray(fit.beta), np.meshgrid(flat.get_xlim(), flat.get_ylim())

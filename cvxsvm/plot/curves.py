@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from scipy.special import huber
 
 from .. import problems
-from .._base import Builder, Formulation, Vector
+from .._base import Builder, Vector
+from ..statement import Kind, statement_of
 from . import style
 from .legends import legend
 
@@ -76,8 +77,8 @@ def _loss(build: Builder, margins: Vector) -> Vector:
     y = np.resize([1.0, -1.0], len(margins))
     record = build(np.zeros((len(y), 1)), y)
     loss = record.loss if isinstance(record, problems.Primal) else None
-    if loss is None and _counts_errors(record):  # not convex, so CVXPY has no expression for it
-        return _SLIDES[_ZERO_ONE](margins)
+    if loss is None and statement_of(record).kind is Kind.ERROR_COUNT:
+        return _SLIDES[_ZERO_ONE](margins)  # not convex, so CVXPY has no expression for it
     if loss is None or [variable.shape for variable in loss.variables()] != [y.shape]:
         raise ValueError(
             "The builder's record has no loss in the one variable ŷ. "
@@ -87,14 +88,3 @@ def _loss(build: Builder, margins: Vector) -> Vector:
         raise ValueError("The record's loss must have one entry for each row. Leave out the sum.")
     loss.variables()[0].value = y * margins
     return np.asarray(loss.value, dtype=float)
-
-
-def _counts_errors(record: Formulation) -> bool:
-    """Whether the objective is the plain sum of one binary for each row."""
-    objective, rows = record.problem.objective, len(record.y)
-    match objective.variables():
-        case [z] if z.attributes["boolean"] and z.shape == (rows,) and objective.expr.is_affine():
-            z.value = np.zeros(rows)
-            slopes = objective.expr.grad[z].toarray()
-            return bool(objective.NAME == "minimize" and objective.value == 0 and all(slopes == 1))
-    return False

@@ -26,8 +26,7 @@ def scores(model: Classifier, X: Points) -> Vector:
 
 def training_margins(solution: Solution) -> Vector:
     """y·f(x) for each training row."""
-    if solution.scores is None:
-        raise ValueError(f"This Solution has no f(x) to draw. {solution.note}")
+    solution._require_classifier()
     return solution.y * solution.scores
 
 
@@ -48,11 +47,10 @@ def solution_in(model: Classifier) -> Solution | None:
 
 def was_trained_on(solution: Solution, f: Vector) -> bool:
     """Whether the rows with these scores are the Solution's own."""
-    own = solution.scores
-    return own is not None and len(f) == len(own) and np.allclose(f, own, 0, _SAME_SCORE)
+    return len(f) == len(solution.y) and np.allclose(f, solution.scores, 0, _SAME_SCORE)
 
 
 def direction(model: Classifier) -> Vector | None:
     """β, if f(x) = βᵀx + β₀ in the units of X: not so behind a Pipeline or a feature map."""
     solution = None if hasattr(model, "steps") else solution_in(model)
-    return solution.beta if solution and getattr(solution, "_is_linear", True) else None
+    return solution.beta if solution and solution._is_linear else None
