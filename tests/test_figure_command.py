@@ -76,6 +76,13 @@ def test_a_bad_option_draws_nothing(cli, option, value, cause):
     assert not Path("figures").exists()
 
 
+def test_a_style_that_needs_a_missing_latex(cli, monkeypatch):
+    Path("tex.mplstyle").write_text("text.usetex: True\ntext.latex.preamble: \\nosuchcommand\n")
+    monkeypatch.setenv("PATH", "")
+    failed = cli("figures", "hard-margin", "--style", "tex.mplstyle", fails=True)
+    assert "text.usetex: False" in failed.err
+
+
 def test_a_script_takes_other_data_and_is_then_not_replaced(cli):
     for size in "3x2", "4x3":  # one that was not edited is replaced
         cli("figures", "slack-variables", "--source", "--size", size)

@@ -52,7 +52,7 @@ def gather(figure: Figure) -> None:
         key.remove()
         ax.set_anchor("C")
     if keys and len(figure.axes) == 1 and not figure.axes[0].child_axes:
-        legend(figure.axes[0])
+        legend(figure.axes[0], below=figure.get_figheight() > figure.get_figwidth())
     elif keys and entries:
         room = 72 * figure.get_figwidth(), 72 * figure.get_figheight()
         grid = next(iter(keys)).get_gridspec()

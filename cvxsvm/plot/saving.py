@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -61,9 +62,7 @@ def picture(
     Type and lines are scaled to the size, unless a style sets them.
     """
     path, kind = Path(path), Path(path).suffix[1:].lower()
-    with matplotlib.style.context(style or {}), matplotlib.style.context(_unset(size)):
-        if isinstance(style, dict):  # it may ask for a value that happens to be the default
-            matplotlib.style.use(style)
+    with _styled(style, size):
         figure = Figure(size, layout="compressed")
         if kind not in figure.canvas.get_supported_filetypes():
             raise ValueError(f"{path} is no kind of picture. End its name in .png, .pdf or .svg.")
@@ -72,6 +71,23 @@ def picture(
         titles.fit(figure)
         with atomically(path) as temporary, matplotlib.rc_context({"savefig.bbox": None}):
             figure.savefig(temporary, format=kind, metadata=_UNDATED.get(kind))
+
+
+@contextlib.contextmanager
+def _styled(style: Style, size: tuple[float, float]) -> Iterator[None]:
+    with matplotlib.style.context(style or {}), matplotlib.style.context(_unset(size)):
+        if isinstance(style, dict):  # it may ask for a value that happens to be the default
+            matplotlib.style.use({key: style[key] for key in style.keys() - {"axes.prop_cycle"}})
+        try:
+            yield
+        except RuntimeError as error:
+            if not (rcParams["text.usetex"] and "tex" in str(error)):
+                raise
+            cause = re.search(r"^! (.*)", str(error), re.MULTILINE)  # LaTeX's own line
+            raise ValueError(
+                f"LaTeX could not set the picture's text ({cause[1] if cause else error}). "
+                "Set `text.usetex: False` in your style or matplotlibrc."
+            ) from error
 
 
 def _unset(size: tuple[float, float]) -> Keywords:
