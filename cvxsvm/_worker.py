@@ -10,7 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from typing import ParamSpec, Self, TypeVar
 
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -70,6 +70,8 @@ class Worker:
 
 def _serve(parent: int) -> None:
     """Leave Ctrl-C to the parent, and die with it, even if it is killed outright."""
+    # Or loky would take a large problem for a leak, and swap in a process that is not warmed up.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":  # this works even while a solver keeps other threads waiting
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

@@ -1,94 +1,241 @@
+"""Plans, contestants and runs."""
+
+import functools
+import inspect
 import json
 import os
-import shutil
+import shlex
+import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
+import cvxpy as cp
 import numpy as np
 import pandas as pd
 import pytest
+from cvxpy.reductions.solvers.qp_solvers.osqp_qpif import OSQP
 
-from cvxsvm import benchmark, problems
-from cvxsvm.benchmark import plan, report, statistics, tables
+from cvxsvm import benchmark, problems, solve
+from cvxsvm.benchmark import charts, families, ladder, plan, runner, store
+from cvxsvm.benchmark.contestants import entered
+from cvxsvm.benchmark.trial import Trial
 
 ONE = {"solvers": ["scs"], "tols": [1e-6], "repeats": 2}
-FIXTURE = Path(__file__).parent / "fixtures/v1_benchmark"
+Process = runner.Worker
 
 
-def rows_of(*lines):
-    rows = pd.DataFrame(lines, columns=["size", "solver", "status", "seconds"])
-    return rows.assign(family="f", features=2, C=1, formulation="dual", tol=1e-3, time_limit=9.99)
+class Here:
+    """Stands in for the worker, whose start takes seconds."""
+
+    def __init__(self, *_):
+        pass
+
+    def call(self, seconds, function, *args):
+        return function(*args)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        pass
 
 
-ROWS = rows_of(
-    *[(10, "A", "solved", 0.09), (100, "A", "solved", 0.99), (1000, "A", "solved", 0.99)],
-    *[(10, "B", "solved", 0.03), (100, "B", "inaccurate", 0.01), (1000, "B", "unsupported", None)],
+@pytest.fixture(autouse=True)
+def _quickly(monkeypatch):
+    monkeypatch.setattr(runner, "Worker", Here)
+    monkeypatch.setattr(charts, "_save", lambda *_: None)
+
+
+def cases_of(builders, quick=False):
+    return plan.planned(builders, None, 1, None, quick, ()).cases(Here(), 9)
+
+
+def test_each_kind_of_formulation_gets_its_families():
+    cases = cases_of(None)
+    assert len({case.name for case in cases}) == len(cases)
+    counts = pd.Series([case.formulation for case in cases if case.mode == "cold"]).value_counts()
+    assert counts.to_dict() == dict.fromkeys(["soft_margin", "hinge", "dual"], 14) | {
+        **{"logistic": 10, "kernel_dual": 6, "least_squares": 6, "huberized": 6},
+        **{"hard_margin": 5, "no_intercept": 5},
+    }
+    assert {c.formulation for c in cases if c.mode == "warm"} == {"soft_margin", "dual"}
+    assert {c.data.family for c in cases if c.formulation == "hard_margin"} == {"separable"}
+
+
+def test_a_pasted_builder_gets_the_plan_of_the_built_in():
+    names = [*plan.FORMULATIONS, "max_margin", "misclassification"]
+    built_in, pasted = [getattr(problems, name) for name in names], []
+    for build in built_in:
+        scope = dict(vars(inspect.getmodule(build)), __name__="mine", builder=lambda f: f)
+        exec(inspect.getsource(build), scope)
+        pasted.append(scope[build.__name__])
+    theirs = cases_of({f"my{k}": build for k, build in enumerate(pasted)})
+    ours = cases_of({f"my{k}": build for k, build in enumerate(built_in)})
+    assert [case.name for case in theirs] == [case.name for case in ours]
+    assert [len(c.data.y) for c in ours if c.formulation == f"my{len(names) - 1}"] == [100]
+
+
+def test_the_osqp_papers_family():
+    sets = list(families.osqp_paper(quick=False))
+    assert [data.X.shape for data in sets] == [(100 * n, n) for n in (10, 20, 50, 100, 200)]
+    X, y = sets[-1].X, sets[-1].y
+    signed = (X * y[:, None]).tocsr().data
+    found = X.nnz / np.prod(X.shape), signed.mean(), signed.var()
+    assert found == pytest.approx((0.15, 1 / 200, 1 / 200), rel=0.05)
+
+    X, y, beta = sets[0].X, sets[0].y, cp.Variable(10)
+    cp.Problem(
+        cp.Minimize(cp.sum_squares(beta) + cp.sum(cp.pos(1 - cp.multiply(y, X @ beta))))
+    ).solve("CLARABEL")
+    found = solve(families.no_intercept(X, y, C=sets[0].C))
+    assert (found.beta, found.beta0) == (pytest.approx(beta.value, abs=1e-5), 0)
+
+
+def test_a_row_says_the_C_that_was_solved(tmp_path, blobs):
+    seen = []
+
+    def mine(X, y, C=3.0, lam=0.25):
+        seen.append((C, lam))
+        return problems.huberized(X, y, lam=lam / C)
+
+    builders = {
+        "mine": mine,
+        "held": functools.partial(problems.soft_margin, C=7),
+        "hidden": lambda X, y: problems.hinge(X, y, lam=0.2),
+        "free": lambda X, y: problems.least_squares(X, y),
+    }
+    rows = benchmark.run(tmp_path, builders, data={"blobs": blobs}, C=10, **ONE)
+    assert seen[-1] == (10, 0.25)
+    assert rows.C.tolist() == [10, 7, 5, 10]
+    assert ["takes no C" in note for note in rows.note] == [False, False, False, True]
+    with pytest.raises(ValueError, match=r"feature_primal cannot be called .* 'h'"):
+        benchmark.run(tmp_path, [problems.feature_primal])
+
+
+@pytest.mark.parametrize(
+    ("entries", "labels"),
+    [
+        (["osqp:rho=0.1", "OSQP:rho=10", "osqp", "OSQP"], ["OSQP:rho=0.1", "OSQP:rho=10", "OSQP"]),
+        (["PIQP:eps_abs,eps_rel"], ["PIQP"]),
+        (["X:a", "X:b"], ["X:a", "X:b"]),
+        (["X:eps,a=1,2,other,b=no"], ["X:a=1,b=no", "X:a=2,b=no"]),
+        (["X:backend=dense, sparse"], ["X:backend=dense", "X:backend=sparse"]),
+    ],
 )
+def test_labels(entries, labels):
+    assert [each.label for each in entered(entries)] == labels
 
 
-def test_a_failure_is_charged_the_time_limit():
-    shared = statistics.common(ROWS)
-    assert set(shared["size"]) == {10, 100}
-    means = [statistics.shifted_geometric_mean(shared[shared.solver == name]) for name in "AB"]
-    assert means == pytest.approx([(0.1 * 1) ** 0.5 - 0.01, (0.04 * 10) ** 0.5 - 0.01])
+def test_a_contestants_options():
+    [one] = entered(["OSQP:mine,eps_abs=1/4,max_iter=7,polishing=false,solver_type=direct"])
+    expected = {"mine": 1e-5, "eps_rel": 1e-5, "eps_abs": 0.25, "time_limit": 2, "max_iter": 7}
+    options = one.options(1e-5, 2)
+    assert (expected | {"solver_type": "direct"}).items() <= options.items()
+    assert (options["polishing"] is False, type(options["max_iter"])) == (True, int)
 
 
-def test_performance_ratios():
-    ratios = statistics.performance_ratios(statistics.common(ROWS))
-    assert ratios["A"] == pytest.approx([1, 3])
-    assert ratios["B"].tolist() == [1, np.inf]
+@pytest.mark.parametrize(
+    "solver",
+    [
+        *["OSQP:rhoo=1", "OSQP:rho=-1", "OSQP:rho=big", "OSQP:rho=", "OSQP:rho=1,rho=2", "OSQP:3"],
+        *["SCS:eps_absolute", "CLARABEL:rho=1", "HIGHS:rho=1", "SCS:warm_start=true"],
+    ],
+)
+def test_a_wrong_option_is_refused_before_the_run(cli, solver):
+    error = cli("bench", "--quick", "--out", "b", "--solver", solver, fails=True).err
+    assert solver.partition(":")[0] in error
+    assert not Path("b").exists()
 
 
-def test_exponent():
-    rows = rows_of(*[(N, "A", "solved", 3 * N**2) for N in (1, 2, 4)], (8, "A", "timed_out", 5))
-    assert statistics.exponent(rows) == pytest.approx(2)
-    assert statistics.exponent(rows[1:]) is None
+def test_settings_and_solver_objects_are_contestants(tmp_path, blobs):
+    class Mine(OSQP):
+        def name(self):
+            return "Mine"
+
+    solvers = ["OSQP:adaptive_rho=false,rho=0.1,10", (Mine(), "adaptive_rho=false,rho=10"), Mine()]
+    rows = benchmark.run(
+        tmp_path, [problems.hinge], data={"b": blobs}, **ONE | {"solvers": solvers}
+    )
+    assert rows.solver.tolist() == [
+        *["OSQP:adaptive_rho=false,rho=0.1", "OSQP:adaptive_rho=false,rho=10"],
+        *["Mine:adaptive_rho=false,rho=10", "Mine"],
+    ]
+    assert set(rows.status) == {"solved"}
+    assert rows.iterations[0] != rows.iterations[1] == rows.iterations[2]
+    assert "## OSQP:adaptive_rho=false against rho" in (tmp_path / "report.md").read_text("utf-8")
 
 
-def test_success_comes_before_speed():
-    assert tables.success(ROWS)["1e-3"].tolist() == ["3/3 (100%)", "1/2 (50%)"]
-    assert tables.recommendations(ROWS)["1e-3"][0].startswith("A,")
-    assert tables.recommendations(ROWS[ROWS["size"] == 10])["1e-3"][0] == "B, 30 ms"
+def test_repeats_go_round_the_contestants():
+    order = []
+
+    class Scripted(Here):
+        def call(self, seconds, function, case, solver, options):
+            order.append(solver)
+            times = {
+                "build": 0,
+                "compile": 0,
+                "solver": 2 if solver == "OSQP" else len(order) / 100,
+            }
+            return Trial(error=1e-7, solver_status="optimal", seconds=times)
+
+    [case, *_] = cases_of([problems.hinge], quick=True)
+    ladders = [ladder.Ladder(Scripted(), case, c, 5) for c in entered(["SCS", "OSQP", "CLARABEL"])]
+    rows = ladder.contest([(each, tol) for each in ladders for tol in (1e-3, 1e-6)], 3)
+    assert order == ["SCS", "OSQP", "CLARABEL"] * 2 + ["SCS", "CLARABEL"]
+    assert [row["repeats"] for row in rows] == [3, 3, 2, 2, 3, 3]
+    assert [rows[0][f"seconds{end}"] for end in ("_min", "", "_max")] == [0.01, 0.04, 0.07]
 
 
-@pytest.mark.parametrize("quick", [True, False])
-def test_the_plan_covers_every_formulation_once(quick):
-    cases = plan.cases({name: getattr(problems, name) for name in plan.FORMULATIONS}, [], quick)
-    assert {case.formulation for case in cases} == set(plan.FORMULATIONS)
-    assert len({tuple(case.key.values()) for case in cases}) == len(cases)
-
-
-def test_a_hang_a_crash_and_a_lie_each_cost_one_row(tmp_path, blobs):
-    def hang(X, y):
-        time.sleep(600)
-
-    def crash(X, y):
-        os._exit(1)
-
-    def lie(X, y):
-        record = problems.soft_margin(X, y)
-        unpack = record.problem.unpack
-
-        def spoil(answer):
-            unpack(answer)
-            record.beta.value = 2 * record.beta.value
-
-        record.problem.unpack = spoil
-        return record
-
+def test_a_hang_a_crash_and_a_lie_each_cost_one_row(tmp_path, blobs, monkeypatch):
     def pinned(X, y):
         import threadpoolctl
 
         assert {pool["num_threads"] for pool in threadpoolctl.threadpool_info()} == {1}
         return problems.hinge(X, y)
 
-    builders = [hang, crash, lie, lambda X, y: 1 / 0, pinned]
-    rows = benchmark.run(tmp_path, builders, data={"blobs": blobs}, time_limit=2, **ONE)
-    assert rows.status.tolist() == ["timed_out", "failed", "inaccurate", "failed", "solved"]
-    assert (rows.solver_status[2], rows.error[2] > 0.01) == ("optimal", True)
-    assert "ZeroDivisionError" in rows.note[3]
-    assert rows.error[4] <= 1e-6
-    assert rows.repeats[4] == 2
+    class Faulty(OSQP):
+        def __init__(self, fault):
+            super().__init__()
+            self.fault = fault
+
+        def name(self):
+            return self.fault
+
+        def solve_via_data(self, data, *args, **kwargs):
+            if len(data["q"]) > 100 and self.fault != "lie":  # past the warm-up
+                time.sleep(600) if self.fault == "hang" else os._exit(1)
+            return super().solve_via_data(data | {"q": 2 * data["q"]}, *args, **kwargs)
+
+    monkeypatch.setattr(runner, "Worker", Process)
+    options = ONE | {"solvers": [*map(Faulty, ["hang", "crash", "lie"]), "SCS"], "time_limit": 1}
+    builders = [pinned, lambda X, y: 1 / 0]
+    rows = benchmark.run(tmp_path, builders, data={"blobs": blobs}, **options)
+    assert rows.status.tolist() == ["timed_out", "failed", "inaccurate", "solved", *["failed"] * 4]
+    assert (rows.solver_status[2], rows.error[2] > 1e-4) == ("optimal", True)
+    assert (rows.error[3] <= 1e-6, rows.repeats[3]) == (True, 2)
+    assert "ZeroDivisionError" in rows.note[4]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_a_busy_worker_dies_with_its_killed_parent(tmp_path):
+    script = (
+        "import os; from cvxsvm._worker import Worker\n"
+        "Worker().call(None, lambda: (print(os.getpid(), flush=True), sum(range(10**10))))"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        worker = int(parent.stdout.readline())
+        parent.kill()
+    for _ in range(100):
+        try:
+            if "zombie" in Path(f"/proc/{worker}/status").read_text():
+                return
+        except OSError:
+            return
+        time.sleep(0.05)
+    os.kill(worker, signal.SIGKILL)
+    pytest.fail("The worker outlived its parent.")
 
 
 def test_an_interrupted_run_resumes(tmp_path, blobs):
@@ -103,40 +250,106 @@ def test_an_interrupted_run_resumes(tmp_path, blobs):
     assert set(second.family) == {"=a|b"}
     assert "\n'=a|b," in results.read_text()
     assert r"| =a\|b |" in (tmp_path / "report.md").read_text("utf-8")
-    for change in {"repeats": 3}, {"data": {"=a|b": (blobs[0] + 1, blobs[1])}}:
+    changes = (
+        {"repeats": 3},
+        {"data": {"=a|b": (blobs[0] + 1, blobs[1])}},
+        {"solvers": ["SCS:alpha"]},
+    )
+    for change in changes:
         with pytest.raises(ValueError, match="Choose another folder"):
             benchmark.run(tmp_path, [problems.hinge], **options | change)
 
 
+def test_a_changed_builder_is_not_resumed(cli):
+    source = (
+        "from cvxsvm import problems\nM = 2\ndef own(X, y):\n"
+        "    return problems.huberized(X, y, M=M if len(y) < 100 else 3)\n"
+    )
+    command = [
+        "bench",
+        "--quick",
+        "--out",
+        "b",
+        "--solver",
+        "osqp",
+        "--tol",
+        "1e-3",
+        "--formulation",
+        "mine.py:own",
+    ]
+    for old, new, refusal in [
+        ("", "", ""),
+        ("    return", "    # a comment\n    return", ""),
+        ("else 3", "else 4.0", "other builders (own)"),
+        ("M = 2", "M = 1.5", "other problems (own)"),
+    ]:
+        Path("mine.py").write_text(source.replace(old, new))
+        assert refusal in cli(*command, fails=bool(refusal)).err
+
+
+def test_a_second_run_into_one_folder_is_refused(tmp_path, blobs):
+    options = ONE | {"data": {"b": blobs}}
+    with store.locked(tmp_path), pytest.raises(ValueError, match="Another run"):
+        benchmark.run(tmp_path, [problems.hinge], **options)
+    assert not (tmp_path / "run.json").exists()
+    assert len(benchmark.run(tmp_path, [problems.hinge], **options)) == 1
+
+
 def test_the_command_keeps_every_outcome_as_a_row(cli, table):
-    Path("mine.py").write_text("from cvxsvm import problems\nown = problems.logistic\n")
-    forms = [f"--formulation={name}" for name in ("mine.py:own", "hard_margin", "soft_margin")]
+    Path("mine.py").write_text("from cvxsvm import problems\nlogistic = problems.logistic\n")
+    names = "mine.py:logistic", "logistic", "hard_margin", "soft_margin"
+    forms = [f"--formulation={name}" for name in names]
     solvers = "--solver=osqp", "--solver=absent"
     assert "soft_margin" in cli("bench", table, "--out", "b", "--tol", 1e-6, *forms, *solvers).out
     rows, sweep = benchmark.load("b"), benchmark.load("b", sweep=True)
-    assert rows.status[::2].tolist() == ["unsupported", "infeasible", "solved"]
+    assert tuple(rows.formulation[::2]) == names
+    assert rows.status[::2].tolist() == ["unsupported", "unsupported", "infeasible", "solved"]
     assert set(rows.status[1::2]) == {"not_installed"}
-    assert json.loads(rows.options[4])["eps_abs"] <= 1e-3
+    assert json.loads(rows.options[6])["eps_abs"] <= 1e-3
     assert sweep[sweep.status == "solved"]["mode"].tolist() == ["rebuilt", "parameter", "warm"]
     assert sweep.iterations[0] == sweep.iterations[2] != sweep.iterations[4]
     assert rows.attrs["settings"]["threads"] == 1
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_a_failed_rows_command_reproduces_it(cli, table, own):
+    named = table.rename("it's größer.csv")
+    words = [
+        named,
+        "--drop=colour",
+        "--scale=minmax",
+        "-C1/2",
+        "--classes",
+        "yes",
+        "no",
+        "--header",
+    ]
+    words = [*words, "--formulation=hinge"] if own else ["--quick", "--only=*-60x5-*-hinge"]
+    cli("bench", *words, "--out=b", "--solver=SCS:max_iters=3,9999", "--tol=1e-4", "--repeats=1")
+    rows = benchmark.load("b")
+    assert rows.status.tolist() == ["inaccurate", "solved"]
+    assert rows.reproduce[1] == ""
+    cli(*shlex.split(rows.reproduce[0])[1:])
+    same = [*store.KEY, "status", "error", "iterations", "options"]
+    pd.testing.assert_frame_equal(benchmark.load("b/again")[same], rows[same][:1])
+
+
+def test_a_failed_row_of_a_python_run_names_the_call(tmp_path, blobs):
+    given = {"formulations": [problems.hinge, problems.huberized], "data": {"b": blobs}}
+    rows = benchmark.run(tmp_path, C=2, solvers=["SCS:max_iters=3"], tols=[1e-6], **given)
+    again = eval(rows.reproduce[1], given | {"benchmark": benchmark})
+    assert again[[*store.KEY, "error"]].to_numpy().tolist() == [
+        rows.loc[1, [*store.KEY, "error"]].tolist()
+    ]
+
+
+def test_a_name_that_matches_nothing_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="like gaussian-30x5-C1-hinge"):
+        benchmark.run(tmp_path, [problems.hinge], quick=True, only=["gausian*"])
 
 
 def test_another_programs_results_are_left_alone(tmp_path):
     (tmp_path / "results.csv").write_text("mine")
     with pytest.raises(ValueError, match="another kind"):
         benchmark.run(tmp_path, quick=True)
-    assert (tmp_path / "results.csv").read_text() == "mine"
-
-
-def test_a_version_1_result_opens_whole(tmp_path):
-    shutil.copytree(FIXTURE, out := tmp_path / "b")
-    rows, stored = benchmark.load(out), pd.read_csv(FIXTURE / "results.csv")
-    pd.testing.assert_frame_equal(
-        rows[stored.columns].replace("", np.nan), stored, check_dtype=False
-    )
-    report.write(out)
-    assert sorted(path.stem for path in out.glob("*.png")) == ["accuracy", "profiles", "scaling"]
-    (out / "run.json").write_text(json.dumps(rows.attrs | {"version": 2}))
-    with pytest.raises(ValueError, match="Upgrade"):
-        benchmark.load(out)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

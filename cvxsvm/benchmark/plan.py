@@ -1,128 +1,170 @@
-"""The problems of a benchmark: seeded families of data, crossed with formulations."""
+"""The problems of a benchmark: sets of data, crossed with the formulations that they suit."""
 
-import functools
+import fnmatch
 import inspect
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
-import numpy as np
-import scipy.sparse as sp
-from sklearn import datasets
+from numpy.typing import ArrayLike
 
-from .. import samples
-from .._base import BUILDERS, KernelFunction, Matrix, Vector
-from ..estimators.named_kernels import named_kernel
+from .._base import BUILDERS, Builder, Formulation, KernelFunction, Points, checks
+from .._phrases import listed, printable
+from .._worker import Worker
+from . import families, survey
+from .families import Data
+from .survey import Traits
 
-Builder = Callable[..., Any]
+Formulations: TypeAlias = Mapping[str, Builder] | Iterable[Builder]
+OwnData: TypeAlias = Mapping[str, tuple[Points, ArrayLike]]
 
 SOLVERS = "SCS", "OSQP", "ECOS", "CLARABEL"
 TOLS = 1e-3, 1e-6, 1e-9
-LINEAR_SVM = "soft_margin", "hinge", "dual"  # one problem, written three ways
-FORMULATIONS = *LINEAR_SVM, "hard_margin", "kernel_dual", "least_squares", "huberized", "logistic"
-SCALING = "gaussian", "separable"  # the families that vary N alone
+FORMULATIONS = (
+    *("soft_margin", "hinge", "dual", "hard_margin"),
+    *("kernel_dual", "least_squares", "huberized", "logistic"),
+)
 SWEEPS = "rebuilt", "parameter", "warm"
 
-_SEPARABLE_ONLY = {"max_margin", "min_norm", "hard_margin"}
-_MAX_ROWS = {"kernel_dual": 1_000, "nu_dual": 1_000, "misclassification": 100}
-
-
-@dataclass(frozen=True, eq=False)
-class Data:
-    family: str
-    X: Matrix
-    y: Vector
-    C: float = 1.0
-    kernel: KernelFunction | None = None
-    only: tuple[str, ...] = ()  # the built-in formulations that it is for, if not all
+_MAX_ROWS = {"kernel": 1_000, "integer": 100}  # beyond these, no solver ends within the limit
+_LONGEST_NAME = 60  # of a data set or a formulation, within the name of a file
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
     data: Data
     formulation: str
-    build: Builder  # of X and y
+    builder: Builder
+    traits: Traits
     mode: str = "cold"  # or one of SWEEPS
 
     @property
-    def key(self) -> dict[str, Any]:
+    def takes_C(self) -> bool:
+        return bool(survey.open_arguments(self.builder) & {"C", "lam"})
+
+    @property
+    def C(self) -> float:
+        """The C that it is solved at: the plan's, unless the builder holds one of its own."""
+        return self.data.C if self.takes_C else self.traits.C or self.data.C
+
+    @property
+    def key(self) -> dict[str, str | float]:
         (size, features), family = self.data.X.shape, self.data.family
         names = {"formulation": self.formulation, "mode": self.mode}
-        return {"family": family, "size": size, "features": features, "C": self.data.C} | names
+        return {"family": family, "size": size, "features": features, "C": self.C, **names}
+
+    @property
+    def name(self) -> str:
+        """As in gaussian-100x20-C1-hinge: for `only`, and for the name of a file."""
+        parts = [_plain(self.data.family), "{}x{}".format(*self.data.X.shape), f"C{self.C:g}"]
+        return "-".join([*parts, _plain(self.formulation), self.mode]).removesuffix("-cold")
+
+    def build(self, **changes: object) -> Formulation:
+        return survey.configured(self.builder, self.data)(self.data.X, self.data.y, **changes)
 
 
-def cases(formulations: Mapping[str, Builder], own: list[Data], quick: bool) -> list[Case]:
-    """Each formulation on the user's data or, without any, on the families that suit it."""
-    found = [
-        Case(data, name, _configured(build, data))
-        for data in own or families(quick)
-        for name, build in formulations.items()
-        if own or _suits(data, build)
+@dataclass(frozen=True)
+class Plan:
+    builders: dict[str, Builder]
+    own: list[Data]  # the user's data, in place of the families
+    quick: bool
+    with_paper: bool  # the OSQP paper's family comes with its own formulation
+    only: Sequence[str]
+
+    def cases(self, worker: Worker, seconds: float) -> list[Case]:
+        """The builders are tried in the worker, for at most `seconds` each."""
+        cases = list(self._on_own(worker, seconds) if self.own else self._seeded(worker, seconds))
+        for pattern in self.only:
+            if not any(fnmatch.fnmatchcase(case.name, pattern) for case in cases):
+                raise ValueError(
+                    f"No problem of the plan is called {printable(pattern)}. Use a name or a "
+                    f"pattern with *. The names are like {listed([c.name for c in cases], 2)}."
+                )
+        patterns = self.only or ["*"]
+        return [case for case in cases if any(fnmatch.fnmatchcase(case.name, p) for p in patterns)]
+
+    def _on_own(self, worker: Worker, seconds: float) -> Iterator[Case]:
+        cold = [
+            Case(data, name, build, survey.surveyed(build, data, worker, seconds))
+            for data in self.own
+            for name, build in self.builders.items()
+        ]
+        yield from cold
+        yield from self._sweeps(cold[: len(self.builders)])
+
+    def _seeded(self, worker: Worker, seconds: float) -> Iterator[Case]:
+        swept = Data("gaussian", *families.gaussian(60 if self.quick else 500, 20))
+        models = [
+            Case(swept, name, build, survey.surveyed(build, None, worker, seconds))
+            for name, build in self.builders.items()
+        ]
+        for data in families.families(self.quick):
+            yield from filter(_suits, (replace(case, data=data) for case in models))
+        if self.with_paper:
+            traits = survey.surveyed(families.no_intercept, None, worker, seconds)
+            for data in families.osqp_paper(self.quick):
+                yield Case(data, "no_intercept", families.no_intercept, traits)
+        yield from self._sweeps(models)
+
+    def _sweeps(self, cases: list[Case]) -> Iterator[Case]:
+        for case in cases:
+            can_be_swept = case.traits.kind == "svm" and case.traits.takes_parameter
+            if can_be_swept and (case.traits.is_primal or not self.quick):
+                yield from (replace(case, mode=mode) for mode in SWEEPS)
+
+
+def planned(
+    formulations: Formulations | None,
+    data: OwnData | None,
+    C: float,
+    kernel: KernelFunction | None,
+    quick: bool,
+    only: Sequence[str],
+) -> Plan:
+    """Check the arguments that say which problems to take."""
+    checks.check_positive("C", C)
+    if data is None and (C != 1 or kernel is not None):
+        raise ValueError("C and kernel apply to your own data. Pass data, or leave them out.")
+    own = [
+        Data(printable(name), *checks.checked(X, y), float(C), kernel)
+        for name, (X, y) in (data or {}).items()
     ]
-    swept = own[0] if own else Data("gaussian", *gaussian(60 if quick else 500, 20))
-    return found + [
-        Case(swept, name, build, mode)
-        for name, build in formulations.items()
-        if build is BUILDERS["soft_margin"] or (build is BUILDERS["dual"] and not quick)
-        for mode in SWEEPS
-    ]
+    patterns = [only] if isinstance(only, str) else only
+    return Plan(_named(formulations), own, quick, formulations is None, patterns)
 
 
-def families(quick: bool) -> Iterator[Data]:
-    for N in (30, 60, 120) if quick else (100, 300, 1000, 3000, 10_000):
-        yield Data("gaussian", *gaussian(N, 5 if quick else 20))
-        yield Data("separable", *separable(N, 5 if quick else 20))
-    if quick:
-        return
-    with_logistic = *LINEAR_SVM, "logistic"
-    for n in 5, 200:
-        yield Data("features", *gaussian(1000, n), only=LINEAR_SVM)
-    for C in 1e-3, 1e3:
-        yield Data("cost", *gaussian(500, 20), C, only=(*LINEAR_SVM, "kernel_dual"))
-    X, y = gaussian(500, 20)
-    for condition in 1e2, 1e4:
-        stretched = X * np.geomspace(1, condition, 20)
-        yield Data(f"condition {condition:.0e}", stretched, y, only=with_logistic)
-    yield Data("sparse", *sparse(1500, 1000), only=with_logistic)
-    yield Data("breast cancer", *samples.breast_cancer())
-    X, digits = datasets.load_digits(return_X_y=True)
-    yield Data("digits", X / 16, np.where(digits < 5, -1, 1), only=with_logistic)
+def _named(formulations: Formulations | None) -> dict[str, Builder]:
+    if formulations is None:
+        return {name: BUILDERS[name] for name in FORMULATIONS}
+    if isinstance(formulations, Mapping):
+        pairs = list(formulations.items())
+    else:
+        pairs = [(getattr(getattr(b, "func", b), "__name__", ""), b) for b in formulations]
+    named = {printable(name): build for name, build in pairs}
+    if not 0 < len(named) == len(pairs) or not all(map(callable, named.values())):
+        raise ValueError("formulations must be builders with distinct names. Name them in a dict.")
+    for name, build in named.items():
+        try:
+            inspect.signature(build).bind("X", "y", **dict.fromkeys(survey.open_arguments(build)))
+        except TypeError as error:
+            raise ValueError(
+                f"{name} cannot be called with X, y and only C, lam or kernel ({error}). "
+                "Wrap it in a function of your own, or in functools.partial."
+            ) from None
+    return named
 
 
-def gaussian(N: int, n: int) -> samples.Sample:
-    """Two standard normal clouds whose centres are 2 apart."""
-    y = np.resize([-1.0, 1.0], N)
-    return np.random.default_rng([N, n]).normal(size=(N, n)) + y[:, None] / np.sqrt(n), y
+def _suits(case: Case) -> bool:
+    kind, N = case.traits.kind, len(case.data.y)
+    can_be_priced = case.takes_C or case.data.C == 1
+    return kind in case.data.kinds and can_be_priced and _MAX_ROWS.get(kind, N) >= N
 
 
-def separable(N: int, n: int) -> samples.Sample:
-    """One cloud, cut by a hyperplane, with the halves moved 0.2 apart."""
-    X = np.random.default_rng([N, n]).normal(size=(N, n))
-    y = np.where(X.sum(axis=1) > 0, 1.0, -1.0)
-    return X + 0.1 * y[:, None] / np.sqrt(n), y
-
-
-def sparse(N: int, n: int) -> samples.Sample:
-    """1% of the features are not zero, and the labels come from a noisy linear rule."""
-    rng = np.random.default_rng([N, n])
-    X = sp.csr_array(rng.normal(size=(N, n)) * (rng.random((N, n)) < 0.01))
-    return X, np.where(X @ rng.normal(size=n) + rng.normal(size=N) > 0, 1.0, -1.0)
-
-
-def _suits(data: Data, build: Builder) -> bool:
-    if build not in BUILDERS.values():
-        return data.C == 1 and data.family != "separable"
-    name = build.__name__
-    fits = (name in _SEPARABLE_ONLY) == (data.family == "separable")
-    return fits and name in (data.only or BUILDERS) and len(data.y) <= _MAX_ROWS.get(name, np.inf)
-
-
-def _configured(build: Builder, data: Data) -> Builder:
-    """A built-in builder with the data's C, λ = 1/C and kernel. A user's is left as it is."""
-    if build not in BUILDERS.values():
-        return build
-    takes = inspect.signature(build).parameters
-    options: dict[str, Any] = {"C": data.C, "lam": 1 / data.C}
-    if "kernel" in takes:
-        options["kernel"] = data.kernel or named_kernel("rbf", data.X)
-    return functools.partial(build, **{name: options[name] for name in options if name in takes})
+def _plain(text: str) -> str:
+    """ASCII that is safe in a shell and as a file's name. Texts that differ stay different."""
+    plain = re.sub(r"[^\w.+]+|^\.", "-", text, flags=re.ASCII)[:_LONGEST_NAME].strip("-")
+    if plain.replace("-", " ") == text:
+        return plain
+    return f"{plain}-{zlib.crc32(text.encode()):08x}".lstrip("-")

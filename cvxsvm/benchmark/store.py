@@ -1,31 +1,48 @@
-"""A benchmark's folder: run.json, and the CSV files that grow by a row at a time."""
+"""A benchmark's folder: run.json, and the CSV files that grow by a row at a time.
 
+Format 2 added the column `reproduce`, and to run.json "finished", "solvers" (each label's
+spelling), "builders" and "problems" (fingerprints of code and of matrices), and "kinds".
+"""
+
+import contextlib
 import json
 import os
-import platform
 import re
-from importlib import metadata
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-import joblib
+import filelock
 import pandas as pd
 
-from .. import problems
 from .._files import atomically, csv_line
-from ..solving.run import run
 
-FORMAT, VERSION = "cvxsvm benchmark", 1
+Row: TypeAlias = dict[str, str | float | None]
+Description: TypeAlias = dict[str, Any]  # run.json
+
+FORMAT, VERSION = "cvxsvm benchmark", 2
 PROBLEM = ["family", "size", "features", "C", "formulation"]
 KEY = [*PROBLEM, "mode", "solver", "tol"]
 COLUMNS = [
     *KEY,
     *["status", "error", "seconds", "seconds_min", "seconds_max", "build_seconds"],
     *["compile_seconds", "iterations", "peak_mb", "repeats", "solver_status", "options", "note"],
-    "time_limit",
+    *["time_limit", "reproduce"],
 ]
-_TEXT = ["family", "formulation", "mode", "solver", "status", "solver_status", "options", "note"]
-_PACKAGES = "cvxsvm", "cvxpy", "numpy", "scipy", "scs", "osqp", "ecos", "clarabel", "highspy"
+CONDITIONS = "settings", "machine", "versions", "data", "solvers", "builders", "problems"
+_PARTS = *CONDITIONS, "kinds"
+_TEXT = [
+    *["family", "formulation", "mode", "solver", "status", "solver_status", "options", "note"],
+    "reproduce",
+]
+_WRITTEN = "results.csv", "sweep.csv", "report.md", "report.tex"
+_SINCE_FORMAT_1: Description = {
+    "solvers": {},
+    "builders": {},
+    "problems": {},
+    "kinds": dict.fromkeys(["soft_margin", "hinge", "dual"], "svm"),
+    "finished": True,
+}
 
 
 def load(out: str | os.PathLike[str], *, sweep: bool = False) -> pd.DataFrame:
@@ -33,12 +50,13 @@ def load(out: str | os.PathLike[str], *, sweep: bool = False) -> pd.DataFrame:
 
     `attrs` holds the run's versions, machine and settings.
     """
-    description = _description(Path(out))
+    description = description_of(Path(out))
     types = dict.fromkeys(COLUMNS, float) | dict.fromkeys(_TEXT, object)
     path = _file(Path(out), sweep)
     try:
         # Read as text, so that every number comes back to the last bit.
         cells = pd.read_csv(path, dtype=object, keep_default_na=False, na_values=[""])
+        cells = cells.assign(reproduce="") if description["version"] == 1 else cells
         rows = cells[COLUMNS].astype(types | {"size": int, "features": int})
     except (KeyError, ValueError) as error:
         raise ValueError(f"{path} is damaged. Restore it, or run into another folder.") from error
@@ -47,76 +65,103 @@ def load(out: str | os.PathLike[str], *, sweep: bool = False) -> pd.DataFrame:
     return rows
 
 
-def begin(out: Path, settings: dict[str, Any], data: dict[str, str], names: list[str]) -> set[Any]:
-    """Start a run, or check that it is the one in the folder. Return the keys of its rows."""
+def description_of(out: Path) -> Description:
+    path = out / "run.json"
+    if not path.is_file():
+        raise ValueError(f"{out} holds no benchmark: it has no run.json. Check the path.")
+    try:
+        description: Description = json.loads(path.read_bytes())
+        if description["format"] != FORMAT:
+            raise ValueError("foreign")
+    except (KeyError, TypeError, ValueError) as error:
+        raise ValueError(f"{path} is not a benchmark's. Choose another folder.") from error
+    version = description.get("version")
+    if isinstance(version, int) and version > VERSION:
+        raise ValueError(f"{out} was written by a newer cvxsvm. Upgrade cvxsvm.")
+    if version == 1:
+        description |= json.loads(json.dumps(_SINCE_FORMAT_1))  # a copy, since callers get it
+    for key, kind in ({"version": int, "finished": bool} | dict.fromkeys(_PARTS, dict)).items():
+        if not isinstance(description.get(key), kind):
+            raise ValueError(
+                f'{path} is damaged: it lacks "{key}". Restore it, or run into another folder.'
+            )
+    return description
+
+
+def holds_a_finished_run(out: Path) -> bool:
+    return (out / "run.json").exists() and description_of(out)["finished"]
+
+
+def check_free(out: Path) -> None:
+    """Refuse a folder that a run cannot start in or go on in."""
+    if out.exists() and not out.is_dir():
+        raise ValueError(f"{out} is a file. Name a folder.")
+    if not (out / "run.json").exists():
+        if taken := [name for name in _WRITTEN if (out / name).exists()]:
+            raise ValueError(
+                f"{out} already has a {taken[0]} of another kind. Choose another folder."
+            )
+    elif description_of(out)["version"] < VERSION:
+        raise ValueError(
+            f"{out} holds a run of an earlier cvxsvm, whose method differed. Choose another "
+            f"folder, and compare the two with benchmark.compare (--against {out})."
+        )
+
+
+@contextlib.contextmanager
+def locked(out: Path) -> Iterator[None]:
+    """Keep other runs out of the folder. The system frees the lock if this process is killed."""
     out.mkdir(parents=True, exist_ok=True)
-    now: dict[str, Any] = {"format": FORMAT, "version": VERSION, "settings": settings}
-    now |= {"machine": _machine(), "versions": _versions(names), "data": data}
-    if (out / "run.json").exists():
-        before = _description(out)
-        for part in "settings", "machine", "versions", "data":
-            if changed := [k for k, v in now[part].items() if before[part].get(k, v) != v]:
-                raise ValueError(
-                    f"{out} holds a run with other {part} ({changed[0]}), whose times would not "
-                    "compare. Choose another folder."
-                )
-            now[part] = before[part] | now[part]
-    elif taken := [n for n in ("results.csv", "sweep.csv", "report.md") if (out / n).exists()]:
-        raise ValueError(f"{out} already has a {taken[0]} of another kind. Choose another folder.")
-    with atomically(out / "run.json") as temporary:
-        temporary.write_text(json.dumps(now, indent=2) + "\n")
-
-    done: set[Any] = set()
-    for sweep in False, True:
-        with _file(out, sweep).open("a+b") as file:
-            file.seek(0)
-            if not file.truncate(file.read().rfind(b"\n") + 1):  # a row may have been cut short
-                file.write(csv_line(COLUMNS).encode())
-        done.update(load(out, sweep=sweep)[KEY].itertuples(index=False, name=None))
-    return done
+    try:
+        held = filelock.FileLock(out / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(
+            f"Another run is writing into {out}. Wait for it to end, or choose another folder."
+        ) from None
+    with held:
+        yield
 
 
-def append(out: Path, row: dict[str, Any]) -> None:
+@contextlib.contextmanager
+def opened(out: Path, now: Description) -> Iterator[set[tuple[object, ...]]]:
+    """Start a run, or check that it is the one in the folder. Yield the keys of its rows."""
+    with locked(out):
+        if (out / "run.json").exists():
+            now = _merged(out, description_of(out), now)
+        _describe(out, now, finished=False)
+        done: set[tuple[object, ...]] = set()
+        for sweep in False, True:
+            with _file(out, sweep).open("a+b") as file:
+                file.seek(0)
+                if not file.truncate(file.read().rfind(b"\n") + 1):  # a row may have been cut short
+                    file.write(csv_line(COLUMNS).encode())
+            done.update(load(out, sweep=sweep)[KEY].itertuples(index=False, name=None))
+        yield done
+        _describe(out, now, finished=True)
+
+
+def append(out: Path, row: Row) -> None:
     with _file(out, row["mode"] != "cold").open("ab") as file:
         file.write(csv_line(row.get(name) for name in COLUMNS).encode())
 
 
+def _merged(out: Path, before: Description, now: Description) -> Description:
+    for part in CONDITIONS:
+        # Every run writes all of its settings, so one that is absent counts as changed.
+        known = before[part] if part in ("settings", "machine") else now[part] | before[part]
+        if changed := [key for key, value in now[part].items() if known.get(key) != value]:
+            raise ValueError(
+                f"{out} holds a run with other {part} ({changed[0]}), whose times would not "
+                "compare. Choose another folder."
+            )
+    return {part: before[part] | now[part] for part in _PARTS}
+
+
+def _describe(out: Path, parts: Description, finished: bool) -> None:
+    description = {"format": FORMAT, "version": VERSION, "finished": finished} | parts
+    with atomically(out / "run.json") as temporary:
+        temporary.write_text(json.dumps(description, indent=2) + "\n")
+
+
 def _file(out: Path, sweep: bool) -> Path:
     return out / ("sweep.csv" if sweep else "results.csv")
-
-
-def _description(out: Path) -> dict[str, Any]:
-    try:
-        description: dict[str, Any] = json.loads((out / "run.json").read_bytes())
-        if description["format"] != FORMAT:
-            raise ValueError("foreign")
-        newer = description["version"] > VERSION
-    except (KeyError, TypeError, ValueError) as error:
-        raise ValueError(f"{out}/run.json is not a benchmark's. Choose another folder.") from error
-    if newer:
-        raise ValueError(f"{out} was written by a newer cvxsvm. Upgrade cvxsvm.")
-    return description
-
-
-def _machine() -> dict[str, Any]:
-    info = Path("/proc/cpuinfo")
-    models = re.findall(r"model name\s*: (.*)", info.read_text()) if info.exists() else []
-    return {
-        "processor": models[0] if models else platform.processor(),
-        "cores": joblib.cpu_count(),
-        "system": f"{platform.system()} {platform.machine()}",
-    }
-
-
-def _versions(solvers: list[str]) -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    for package in (*_PACKAGES, *map(str.lower, solvers)):
-        for found in metadata.distributions(name=package):
-            versions.setdefault(package, found.version)
-    return versions | {"scs linear solver": _scs_linear_solver()}
-
-
-def _scs_linear_solver() -> str:
-    """SCS picks one by platform, and its times depend on which."""
-    problem = problems.hard_margin([[0], [1]], [-1, 1]).problem
-    return str(run(problem, "SCS", {}).raw["info"].get("lin_sys_solver", "unknown"))

@@ -7,14 +7,19 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import cvxpy as cp
 import numpy as np
 
+from .. import problems
+from .._base import Formulation
 from ..solving.errors import NotSeparableError, UnsupportedError
 from ..solving.solve import solve_silently
+from ..solving.solvers import Solver
+from .contestants import Contestant, Value
+from .families import Data, gaussian
 from .plan import Case
+from .survey import Traits
 
 PARTS = "build", "compile", "solver"
 SWEPT_C = np.geomspace(0.1, 10, 10)  # times the data's own C
@@ -34,7 +39,7 @@ class Trial:
     crashed: bool = False
 
 
-def trial(case: Case, solver: str, options: dict[str, Any]) -> Trial:
+def trial(case: Case, solver: Solver, options: dict[str, Value]) -> Trial:
     result, baseline = Trial(), _reset_peak()
     try:
         started = time.perf_counter()
@@ -59,17 +64,23 @@ def trial(case: Case, solver: str, options: dict[str, Any]) -> Trial:
     return result
 
 
-def _formulations(case: Case) -> Iterator[tuple[Any, bool]]:
+def warm_up(contestants: list[Contestant]) -> None:
+    """Keep the imports out of the first timing."""
+    case = Case(Data("", *gaussian(10, 2)), "", problems.soft_margin, Traits())
+    for solver in {each.name: each.solver for each in contestants if each.is_installed}.values():
+        trial(case, solver, {})
+
+
+def _formulations(case: Case) -> Iterator[tuple[Formulation, bool]]:
     """Each problem to solve, and whether to start from the last answer."""
-    X, y, Cs = case.data.X, case.data.y, case.data.C * SWEPT_C
     if case.mode == "cold":
-        yield case.build(X, y), False
+        yield case.build(), False
     elif case.mode == "rebuilt":
-        yield from ((case.build(X, y, C=C), False) for C in Cs)
+        yield from ((case.build(C=C), False) for C in case.C * SWEPT_C)
     else:
-        parameter = cp.Parameter(nonneg=True)
-        formulation = case.build(X, y, C=parameter)
-        for parameter.value in Cs:
+        parameter = cp.Parameter(nonneg=True, value=case.C)
+        formulation = case.build(C=parameter)
+        for parameter.value in case.C * SWEPT_C:
             yield formulation, case.mode == "warm"
 
 
