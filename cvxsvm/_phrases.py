@@ -1,6 +1,11 @@
 """Bits of wording that messages share."""
 
+import re
 from collections.abc import Iterable
+
+# Controls, line breaks, overrides of the writing direction, and what is no character at all.
+# Joiners and no-break spaces are part of ordinary words, and stay.
+_UNSAFE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def listed(items: Iterable[object], most: int = 5) -> str:
@@ -19,4 +24,8 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def printable(text: object) -> str:
     """Spell out control characters, so that users' text cannot drive a terminal or spoil a plot."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(text))
+    return _UNSAFE.sub(spelt_out, str(text))
+
+
+def spelt_out(match: re.Match[str]) -> str:
+    return match[0].encode("unicode_escape").decode()

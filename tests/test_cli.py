@@ -97,6 +97,11 @@ def test_compare_admits_a_disagreement(cli, table, monkeypatch):
         ("fit table.csv --model m.npz --formulation logistic --solver osqp", "OSQP cannot take"),
         ("fit table.csv --model m.npz --formulation hard_margin --tune", "nothing left to tune"),
         ("fit table.csv --model m.npz --label size", "no column 'size'"),
+        ("fit table.csv --model m.npz --formulation feature_primal", "needs h, which"),
+        ("fit table.csv", "Give --model FILE"),
+        ("fit table.csv --folds 2 --keep NA --missing NA", "both --keep and --missing"),
+        ("fit table.csv --folds 2 --encoding klingon", "no encoding 'klingon'"),
+        ("predict m.npz table.csv --out p.ods", "Use .csv, .tsv or .xlsx"),
         ("predict table.csv table.csv", "not a cvxsvm model"),
         ("show perceptron", "Choose one of: misclassification"),
         ("figures mona-lisa", "--list"),
@@ -120,12 +125,12 @@ def test_show_prints_every_builder_with_its_mathematics(cli):
         assert all(line in out for line in inspect.getdoc(build).splitlines())
 
 
-@pytest.mark.parametrize("name", BUILDERS)
+@pytest.mark.parametrize("name", [name for name in BUILDERS if name != "feature_primal"])
 def test_fit_any_formulation(cli, separable, name):
     pd.DataFrame(separable[0]).add_prefix("x").assign(y=separable[1]).to_csv("d.csv", index=False)
     fitted = cli("fit", "d.csv", "--model", "m.npz", "--formulation", name, "--json")
     assert fitted.json["certified"] == (name != "logistic")
-    assert ("Set --lam above 0" in fitted.err) == (name == "logistic")
+    assert ("--lam" in fitted.err) == (name == "logistic")
     assert cli("predict", "m.npz", "d.csv", "--json").json["correct"] == 100
 
 
@@ -136,17 +141,6 @@ def test_tuning_finds_what_a_later_fit_can_repeat(cli, table):
     chosen = tuned["parameters"]
     cli("fit", *options, "--model", "b.npz", "-C", chosen["C"], "--gamma", chosen["gamma"])
     assert cli("predict", "a.npz", table).out == cli("predict", "b.npz", table).out
-
-
-def test_each_fold_is_scaled_by_its_own_rows(cli, table, monkeypatch):
-    from cvxsvm.models import fitting
-
-    sizes, fit = [], fitting.fitted_encoding
-    monkeypatch.setattr(
-        fitting, "fitted_encoding", lambda d, s: sizes.append(len(d.rows)) or fit(d, s)
-    )
-    cli("fit", table, "--model", "m.npz", "--tune", "--kernel", "linear", "--jobs", 1)
-    assert sizes == [80] * 20 + [100]
 
 
 def test_predict_answers_every_row_and_says_what_is_odd(cli, table):

@@ -34,6 +34,50 @@ def test_grey_of_8_and_16_bits(tmp_path, pixels):
     assert filled(path) == {6: 1}
 
 
+@pytest.mark.parametrize(
+    "white",
+    [
+        np.int32(255),
+        np.int32(2**16 - 1),
+        np.int32(2**20),
+        np.int32(2**31 - 1),
+        *np.float32([1, 1.5, 255, 65535]),
+    ],
+)
+def test_grey_of_32_bits_at_any_depth(tmp_path, white):
+    pixels = (np.array([[0, 0.4, 1, 1]]) * float(white)).astype(white.dtype)
+    Image.fromarray(pixels).save(path := tmp_path / "a.tif")
+    assert filled(path) == {0: 0.25, 6: 0.25, 15: 0.5}
+
+
+def test_grey_of_32_unsigned_bits(tmp_path):
+    pixels = np.uint32([[0, 0.4 * 2**32, 2**32 - 1, 2**32 - 1]])
+    Image.fromarray(pixels.view(np.int32)).save(path := tmp_path / "a.tif")
+    signed, unsigned = (b"\x53\x01\x03\0\x01\0\0\0" + kind for kind in (b"\x02", b"\x01"))
+    path.write_bytes(path.read_bytes().replace(signed, unsigned))  # the tag SampleFormat
+    assert filled(path) == {0: 0.25, 6: 0.25, 15: 0.5}
+
+
+def test_pixels_that_are_no_number_do_not_count():
+    assert filled(Image.fromarray(np.float32([[np.nan, np.inf, 0.4]]))) == {6: 1}
+
+
+def test_a_phones_mpo_is_a_picture(folder):
+    red = Image.new("RGB", (8, 8), "red")
+    red.save(folder / "reds/pair.mpo", save_all=True, append_images=[red])
+    dataset = images.image_dataset(folder, 16)
+    assert dataset.features[dataset.rows == "reds/pair.mpo"].toarray()[0, 255] == 1
+
+
+def test_postscript_never_reaches_ghostscript(tmp_path, monkeypatch):
+    calls = []
+    monkeypatch.setattr("PIL.EpsImagePlugin.Ghostscript", lambda *a, **k: calls.append(a))
+    Image.new("RGB", (4, 4)).save(path := tmp_path / "a.jpg", "EPS")
+    with pytest.warns(UserWarning, match="cannot be read as a picture"):
+        assert filled(path) == {}
+    assert not calls
+
+
 def test_transparent_pixels_do_not_count():
     assert filled(np.array([[(255, 0, 0, 255), (0, 255, 0, 0)]], dtype=np.uint8)) == {255: 1}
 
@@ -71,12 +115,14 @@ def test_the_transformer_in_a_pipeline(folder):
 
 
 def test_the_two_tables(cli, folder, monkeypatch):
-    calls, distance, tune = [], pictures._distances.chi_squared, pictures.tuning.tune
+    calls, distance, tune = [], pictures._distances.chi_squared, pictures.tuning.cross_validate
     monkeypatch.setattr(
         pictures._distances, "chi_squared", lambda *a: calls.append("χ²") or distance(*a)
     )
     monkeypatch.setattr(
-        pictures.tuning, "tune", lambda p, g, y, **k: calls.append(len(y)) or tune(p, g, y, **k)
+        pictures.tuning,
+        "cross_validate",
+        lambda p, g, y, **k: calls.append(len(y)) or tune(p, g, y, **k),
     )
     result = cli("images", folder, "--json", "--plot", "p.png").json
     names = ["knn_l2", "knn_chi2", "linear", "poly2", "gaussian", "laplacian", "chi2"]

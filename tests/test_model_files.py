@@ -9,6 +9,7 @@ import scipy.sparse as sp
 from sklearn.datasets import dump_svmlight_file
 
 from cvxsvm import SVC, load_model
+from cvxsvm.models.storage import save_model
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -19,6 +20,22 @@ def test_version_1_files_predict_as_they_always_did(name):
     assert model.predict(rows).tolist() == rows[f"{name}_prediction"].tolist()
     assert model.far_field(rows).tolist() == rows[f"{name}_far"].tolist()
     np.testing.assert_allclose(model.decision_function(rows)[:, 0], rows[f"{name}_score"], 1e-9)
+
+
+@pytest.mark.parametrize("name", ["v1_sparse", "v2_wide", "v2_imputed"])
+def test_stored_files_give_their_stored_predictions(cli, name):
+    rows = FIXTURES / ("v2_rows.csv" if name == "v2_imputed" else "v1_rows.libsvm")
+    found = cli("predict", FIXTURES / f"{name}.npz", rows, "--json").json["predictions"]
+    stored = pd.read_csv(FIXTURES / f"{name}_predictions.csv", dtype={"prediction": str})
+    pd.testing.assert_frame_equal(pd.DataFrame(found).iloc[:, :4], stored.iloc[:, :4], rtol=1e-9)
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("v*.npz")), ids=lambda path: path.stem)
+def test_a_stored_file_opens_whole_and_keeps_its_format(tmp_path, path):
+    save_model(load_model(path), tmp_path / "again.npz")
+    with np.load(path) as stored, np.load(tmp_path / "again.npz") as again:
+        assert json.loads(stored["description"].item())["version"] == int(path.name[1])
+        np.testing.assert_equal(dict(again), dict(stored))
 
 
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "laplacian", "chi2"])
@@ -46,9 +63,43 @@ def rewritten(path, **changes):
 
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
-    description = json.dumps({"format": "cvxsvm model", "version": 2})
-    with pytest.raises(ValueError, match=r"format 2.*Upgrade"):
+    description = json.dumps({"format": "cvxsvm model", "version": 3})
+    with pytest.raises(ValueError, match=r"format 3.*Upgrade"):
         load_model(rewritten(tmp_path / "m.npz", description=description))
+
+
+UNSOUND = {
+    "numbers for classes": lambda d, a: d.update(classes=list(range(len(d["classes"])))),
+    "a repeated class": lambda d, a: d["classes"].__setitem__(0, d["classes"][1]),
+    "a class spelt twice": lambda d, a: d["classes"].__setitem__(slice(2), ["1", "1.0"]),
+    "a class too few": lambda d, a: d["classes"].pop(),
+    "an infinite intercept": lambda d, a: a["intercepts"].fill(np.inf),
+    "one intercept for all": lambda d, a: a.update(intercepts=a["intercepts"][:1]),
+    "an infinite point": lambda d, a: a["points"][0].fill(np.inf),
+    "complex weights": lambda d, a: a.update(weights=a["weights"] + 1j),
+    "a negative scale": lambda d, a: a["scale"].fill(-1),
+    "one shift for all": lambda d, a: a.update(shift=a["shift"][:1]),
+    "one median for all": lambda d, a: a.update(medians=a["medians"][:1]),
+    "an unknown commonest value": lambda d, a: d["commonest"].update(region="Mars"),
+    "numbers for categories": lambda d, a: d["categories"]["region"].__setitem__(0, 1),
+    "numbers for missing words": lambda d, a: d.update(missing=[1]),
+    "an unknown kind of data": lambda d, a: d["schema"].update(kind="sound"),
+    "no label column": lambda d, a: d["schema"].update(label="other"),
+    "an endless degree": lambda d, a: d.update(kernel={"name": "poly", "degree": 101}),
+    "a rate above 1": lambda d, a: d.update(guard_rate=2),
+    "version 0": lambda d, a: d.update(version=0),
+}
+
+
+@pytest.mark.parametrize("fault", UNSOUND)
+def test_an_unsound_model_is_refused(tmp_path, fault):
+    with np.load(FIXTURES / "v2_imputed.npz") as file:
+        arrays = dict(file)
+    description = json.loads(arrays.pop("description").item())
+    UNSOUND[fault](description, arrays)
+    np.savez(tmp_path / "m.npz", description=json.dumps(description), **arrays)
+    with pytest.raises(ValueError, match="cut short or damaged"):
+        load_model(tmp_path / "m.npz")
 
 
 class Bomb:

@@ -12,28 +12,39 @@ from .. import plot as draw
 from .._phrases import counted, listed
 from ..estimators.base import Classifier
 from ..estimators.tuning import Tuning
-from ..models.fitting import Method, fit_model, tune_method
-from ..models.model import Model, save_model
+from ..models.fitting import Method, cross_validated, fit_model, tuned
+from ..models.model import Model
+from ..models.storable import check_signature
+from ..models.storage import check_replaceable, save_model
+from ..models.summary import summary_of
 from ..plot.saving import picture
 from ..plot.style import name_axes
 from ..solving.solvers import installed_name
-from ..tables.dataset import Dataset, classes_of, codes_of
-from ..tables.encoding import fitted_encoding
-from ..tables.read import read_training
+from ..tables.dataset import Dataset
+from ..tables.spellings import classes_of, codes_of
 from . import inputs, options, terminal
+from .builders import builder_called
 from .terminal import say
 
 
 def command(
-    data: Annotated[Path, Argument(help="A table, a LIBSVM file or a folder of pictures.")],
+    data: Annotated[Path, Argument(help="A table, a LIBSVM file, a folder of pictures, or -.")],
     *,
-    model: Annotated[Path, Option(metavar="FILE", help="Where to store the model.")],
+    model: Annotated[
+        Path | None, Option(metavar="FILE", help="Where to store the model. --folds needs none.")
+    ] = None,
+    folds: Annotated[
+        int | None, Option(metavar="N", min=2, help="Cross-validate, and report the accuracy.")
+    ] = None,
     tune: Annotated[
         bool, Option("--tune", help="Cross-validate C (or lam, nu) and gamma, unless given.")
     ] = False,
     svm: options.KernelOptions,
     formulation: Annotated[
-        str | None, Option(metavar="NAME", help="Solve this one, literally. See `cvxsvm show`.")
+        str | None,
+        Option(
+            metavar="NAME", help="Solve this literally: one of `cvxsvm show`, or FILE.py:FUNCTION."
+        ),
     ] = None,
     lam: Annotated[
         float | None,
@@ -67,42 +78,70 @@ def command(
 
     It is a soft-margin SVM with the rbf kernel by default, or the chi2 kernel for pictures.
     """
-    options.check_output(model, data)
+    if model:
+        options.check_output(model, data)
+        check_replaceable(model)
+    elif not folds:
+        raise ValueError("Give --model FILE to store the model, or --folds N to only test it.")
     options.check_plot(plot, data, model)
     extra = {"lam": lam, "nu": nu, "time_limit": time_limit, "class_weight": class_weight}
     given = svm.given() | {name: value for name, value in extra.items() if value is not None}
-    name = formulation and options.formulation_called(formulation)
-    solver = solver and installed_name(solver)
-    method = Method(name, svm.kernel or "linear", file.scale, given, multiclass, solver)
-    if "kernel" in method.accepted:
-        method = replace(method, kernel=svm.kernel or ("chi2" if data.is_dir() else "rbf"))
-    elif method.kernel != "linear":
-        raise ValueError(f"{name} is linear. Leave out --kernel, or use kernel_dual.")
-    options.refuse_unused(given, method.accepted, f"{name or 'the SVM'} ({method.kernel})")
+    method = Method(options=given, scale=file.scale, impute=file.impute, multiclass=multiclass)
+    method = replace(method, solver=solver and installed_name(solver))
+    method = _with_model(method, formulation, svm.kernel, "chi2" if data.is_dir() else "rbf", tune)
+    if tune and not (method.tunable or folds):
+        raise ValueError("There is nothing left to tune. To test these settings, use --folds N.")
 
-    everything = read_training(data, inputs.reading(file, bins))
+    everything = inputs.training_data(data, file, bins)
     say(inputs.described(data, everything), aside=json)
     dataset = everything[everything.usable]
-    if dataset.schema.kind != "images":
-        X = fitted_encoding(dataset, "none")(dataset.features)
-        inputs.hint_at_scaling(X, file.scale, method.kernel)
-    big = tune or (len(classes_of(dataset.labels)) > 4 and len(dataset.labels) > 2000)
+    if dataset.schema.kind != "images" and file.scale == "none":
+        inputs.hint_at_scaling(method.encoding(dataset)(dataset.features), "none", method.kernel)
+    many = folds or len(classes_of(dataset.labels)) > 4
+    big = tune or (many and len(dataset.labels) > 2000)
     method = replace(method, n_jobs=jobs or (-1 if big or scheduler else 1))
     with _cluster(scheduler):
-        search = tune_method(dataset, method) if tune else None
+        if tune and method.tunable:
+            search: Tuning | None = tuned(dataset, method, folds)
+        else:
+            search = cross_validated(dataset, method, folds) if folds else None
         method = replace(method, options=given | (search.best if search else {}))
         trained, estimator = fit_model(dataset, method)
-    save_model(trained, model)
+    if model:
+        save_model(trained, model)
 
-    summary = _summary(dataset, method, trained, estimator, search)
+    summary = summary_of(dataset, method, trained, estimator, search)
     if json:
-        terminal.print_json({"model": str(model), "rows_read": len(everything.rows)} | summary)
+        files = {"model": model and str(model), "rows_read": len(everything.rows)}
+        terminal.print_json(files | summary)
     else:
         _print(summary, search)
-        say(f"Stored the model in {model}.")
+        say(f"Stored the model in {model}." if model else "Stored nothing, as there is no --model.")
     if plot:
         _draw(plot, dataset, trained, estimator, search)
         say(f"Drew {plot}.", aside=json)
+
+
+def _with_model(
+    method: Method, formulation: str | None, kernel: str | None, usual_kernel: str, tune: bool
+) -> Method:
+    """Set the formulation and the kernel, and refuse options that do not go with them."""
+    if formulation:
+        name, builder = builder_called(formulation)
+        method = replace(method, name=name, builder=builder)
+        check_signature(
+            name, builder, {"kernel", *method.options, *(method.tunable if tune else ())}
+        )
+    if "kernel" in method.accepted:
+        method = replace(method, kernel=kernel or usual_kernel)
+    elif kernel not in (None, "linear"):
+        raise ValueError(
+            f"{method.name} is linear, or has its own kernel. Leave out --kernel, "
+            "or use kernel_dual."
+        )
+    subject = f"{method.name if formulation else 'the SVM'} ({method.kernel})"
+    options.refuse_unused(method.options, method.accepted, subject)
+    return method
 
 
 @contextlib.contextmanager
@@ -124,34 +163,6 @@ def _cluster(address: str | None) -> Iterator[None]:
         yield
 
 
-def _summary(
-    dataset: Dataset, method: Method, model: Model, estimator: Classifier, search: Tuning | None
-) -> dict[str, Any]:
-    y, solutions = codes_of(dataset.labels, model._labels), estimator.solutions_
-    support = [rows[s.support] for rows, s in zip(estimator._rows, solutions, strict=True)]
-    kernel, far = model._committee.kernel, model._committee.far_field
-    gaps = [solution.gap for solution in solutions if solution.gap is not None]
-    defaults = {"C": 1.0} if "C" in method.accepted else {}
-    return {
-        "rows": len(y),
-        "features": dataset.schema.width,
-        "classes": model._labels,
-        "class_sizes": np.bincount(y),
-        "formulation": method.formulation or "SVM",
-        "kernel": method.kernel,
-        "parameters": defaults | method.options | (vars(kernel) if kernel else {}),
-        "scale": method.scale,
-        "binary_problems": len(solutions),
-        "support_vectors": len(np.unique(np.concatenate(support))),
-        "certified": all(solution.status == "optimal" for solution in solutions),
-        "worst_gap": max(gaps, default=None),
-        "worst_error": max(solution.error for solution in solutions),
-        "notes": sorted({s.note for s in solutions if s.note and s.status == "optimal"}),
-        "far_field_class": None if far is None else model._labels[far],
-        "cv_error": search and search.errors.min(),
-    }
-
-
 def _print(summary: dict[str, Any], search: Tuning | None) -> None:
     sizes = zip(summary["classes"], summary["class_sizes"], strict=True)
     settings = terminal.settings(summary["parameters"] | {"scale": summary["scale"]})
@@ -161,16 +172,19 @@ def _print(summary: dict[str, Any], search: Tuning | None) -> None:
         "rows used": f"{summary['rows']:,}",
         "classes": listed((f"{name} ({size:,})" for name, size in sizes), 8),
         "model": f"{summary['formulation']}, {summary['kernel']} kernel, {settings}",
+        "solved by": listed(summary["solvers"]),
         "support vectors": summary["support_vectors"] and f"{summary['support_vectors']:,}",
         measure: f"{summary['worst_error']:.1e} in "
         f"{counted(summary['binary_problems'], 'binary problem')}: {status}",
         "note": " ".join(summary["notes"][:3]),
         "far field": summary["far_field_class"]
         and f"points far from the data get '{summary['far_field_class']}'",
-        "cross-validated error": search
-        and f"{search.errors.min():.1%}, the best of {len(search.settings)} settings "
-        f"({search.folds} folds of {search.rows:,} rows)",
     }
+    if search:
+        error, among = search.errors.min(), f"({search.folds} folds of {search.rows:,} rows)"
+        right = f"{1 - error:.2%} right, {error:.2%} wrong"
+        best = f", at the best of {len(search.settings)} settings" * bool(search.best)
+        lines["cross-validated"] = f"{right}{best} {among}"
     for name, line in lines.items():
         if line:
             say(f"  {name:<23}{line}")
@@ -182,7 +196,7 @@ def _print(summary: dict[str, Any], search: Tuning | None) -> None:
 def _draw(
     path: Path, dataset: Dataset, model: Model, estimator: Classifier, search: Tuning | None
 ) -> None:
-    X, names = model._encoding(dataset.features), model._encoding.names(dataset.schema.features)
+    X, names = model._encoding(dataset.features), model._encoding.names(dataset.schema)
     estimator.classes_ = np.array(model._labels)  # it was trained on their positions
     labels = estimator.classes_[codes_of(dataset.labels, model._labels)]
     with_grid = search is not None and len(search.best) == 2

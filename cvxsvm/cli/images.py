@@ -9,9 +9,10 @@ from ..models.predictions import confusion
 from ..plot import tallies
 from ..plot.saving import picture
 from ..studies.pictures import MAX_PICTURES, NAMES, Result, split, study
-from ..tables.dataset import Reading, classes_of, codes_of
+from ..tables.dataset import Reading
 from ..tables.images import is_picture, visible_files
 from ..tables.read import read_training
+from ..tables.spellings import classes_of, codes_of
 from . import inputs, options, terminal
 from .terminal import number, say
 

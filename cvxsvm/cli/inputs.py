@@ -1,21 +1,27 @@
 """A command's DATA, read and described."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from .. import samples
-from .._base import Matrix, Vector
+from .._base import KernelFunction, Labels, Matrix, Vector
 from .._phrases import counted, listed
+from ..estimators.named_kernels import named_kernel
 from ..estimators.tuning import stratified_sample
+from ..models.arguments import with_gamma
 from ..solving.diagnosis import scaling_trouble
-from ..tables.dataset import Dataset, Reading, classes_of, codes_of
+from ..tables.dataset import Dataset, Reading
 from ..tables.encoding import fitted_encoding
+from ..tables.narrowing import Narrowing
 from ..tables.read import read_training
-from ..tables.source import name_of
+from ..tables.source import STANDARD_INPUT, name_of
+from ..tables.spellings import classes_of, codes_of, respelled
 from . import terminal
-from .options import FileOptions, TwoClassOptions
+from .options import FileOptions, TrainingOptions, TwoClassOptions
 
 
 @dataclass(frozen=True)
@@ -23,24 +29,33 @@ class TwoClasses:
     X: Matrix
     y: Vector  # ±1
     classes: list[str]  # of −1 and +1
-    rows: Vector
+    rows: Labels
     names: list[str]  # of X's columns, if they have any
     description: str
+    narrowing: Narrowing | None = None  # if X is only the columns that the file uses
 
     @property
-    def labels(self) -> Vector:
+    def labels(self) -> Labels:
         return np.array(self.classes)[(self.y > 0).astype(int)]
+
+    def kernel(self, name: str, **shape: Any) -> KernelFunction:
+        """The kernel of this name, with its gamma set as `fit` would set it."""
+        return named_kernel(name, self.X, **with_gamma(name, shape, self.X, self.narrowing))
 
 
 def reading(options: FileOptions, bins: int = 16) -> Reading:
     separator = {"tab": "\t", r"\t": "\t", "space": " "}.get(options.sep or "", options.sep)
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise ValueError("--sep must be one character, tab or space.")
+    if both := set(options.keep or ()) & set(options.missing or ()):
+        raise ValueError(f"{listed(both)} is given to both --keep and --missing. Choose one.")
     return Reading(
         label=options.label,
         drop=options.drop or (),
         text=getattr(options, "text", None) or (),
         missing=options.missing or (),
+        keep=options.keep or (),
+        impute=getattr(options, "impute", False),
         header=options.header,
         separator=separator,
         decimal=options.decimal,
@@ -48,6 +63,16 @@ def reading(options: FileOptions, bins: int = 16) -> Reading:
         sheet=options.sheet,
         bins=bins,
     )
+
+
+def training_data(path: Path, options: TrainingOptions, bins: int = 16) -> Dataset:
+    prompt_for(path)
+    return read_training(path, reading(options, bins))
+
+
+def prompt_for(path: Path) -> None:
+    if path == STANDARD_INPUT and sys.stdin.isatty():
+        terminal.say("Type a point to a line, as in 1/2 3 -1, and end with Ctrl-D.", aside=True)
 
 
 def described(path: Path, dataset: Dataset) -> str:
@@ -79,23 +104,27 @@ def two_classes(path: Path | None, options: TwoClassOptions) -> TwoClasses:
         )
         return TwoClasses(X[rows], y[rows], ["malignant", "benign"], rows + 1, [], description)
 
-    dataset = read_training(path, reading(options))
+    dataset = training_data(path, options)
     description, dataset = described(path, dataset), dataset[dataset.usable]
     present = classes_of(dataset.labels)
     if options.classes is None and len(present) > 2:
         raise ValueError(
-            f"{name_of(path)} has {len(present)} classes ({listed(present)}). Pick two with --classes A B."
+            f"{name_of(path)} has {len(present)} classes ({listed(present)}). "
+            "Pick two with --classes A B."
         )
-    picked = codes_of(np.array(options.classes or present, dtype=object), present)
+    wanted = respelled(np.array(options.classes or present, dtype=object), present, "--classes")
+    picked = codes_of(wanted, present)
     if picked.min() < 0 or picked[0] == picked[1]:
         raise ValueError(f"--classes needs two different ones of: {listed(present, 12)}.")
     classes, count = [present[code] for code in picked], len(dataset.rows)
     dataset = dataset[codes_of(dataset.labels, classes) >= 0]
-    y = 2 * codes_of(dataset.labels, classes) - 1
+    y = 2.0 * codes_of(dataset.labels, classes) - 1
     rows = np.sort(stratified_sample(y, options.sample or len(y), options.seed))
     dataset, y = dataset[rows], y[rows]
     if len(y) < count:
         description += f" Using {len(y):,} of them."
-    encoding = fitted_encoding(dataset, options.scale)
-    X, names = encoding(dataset.features), encoding.names(dataset.schema.features)
-    return TwoClasses(X, y, classes, dataset.rows, names, description)
+    encoding = fitted_encoding(dataset, options.scale, impute=options.impute)
+    X, names = encoding(dataset.features), encoding.names(dataset.schema)
+    if encoding.narrowing is not None:
+        description += f" Using the {counted(X.shape[1], 'feature')} with a value in some row."
+    return TwoClasses(X, y, classes, dataset.rows, names, description, encoding.narrowing)

@@ -3,7 +3,6 @@
 import dataclasses
 import functools
 import inspect
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,6 +12,7 @@ from typing import Annotated, Any, Literal
 from typer import BadParameter, Option
 
 from .._base import BUILDERS
+from .._files import check_writable
 from .._phrases import listed
 
 _COLUMN = "COLUMN"
@@ -52,6 +52,10 @@ class FileOptions:
         list[str] | None,
         Option(metavar="WORD", help="Another word for a missing value, beside NA and ?."),
     ] = None
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="WORD", help="A word such as NA that is a value, and not a missing one."),
+    ] = None
     header: Annotated[
         bool | None, Option(help="Whether a row names the columns. [default: detected]")
     ] = None
@@ -76,6 +80,9 @@ class TrainingOptions(FileOptions):
     text: Annotated[
         list[str] | None, Option(metavar=_COLUMN, help="Read this column as categories.")
     ] = None
+    impute: Annotated[
+        bool, Option("--impute", help="Fill gaps with the median, or the commonest category.")
+    ] = False
     scale: Annotated[
         Literal["none", "standard", "minmax"], Option(help="Scaling; minmax is to [-1, 1].")
     ] = "none"
@@ -185,10 +192,7 @@ def check_output(path: Path | None, *others: Path | None) -> None:
         both_exist = path.exists() and other.exists()
         if path.samefile(other) if both_exist else path.resolve() == other.resolve():
             raise ValueError(f"Writing {path} would destroy a file in use. Choose another name.")
-    if path.is_dir():
-        raise ValueError(f"{path} is a folder. Give a file's name.")
-    if not (path.exists() or (path.parent.is_dir() and os.access(path.parent, os.W_OK))):
-        raise ValueError(f"{path.parent} is not a folder that can be written to. Choose another.")
+    check_writable(path)
 
 
 def check_plot(path: Path | None, *others: Path | None) -> None:

@@ -1,13 +1,15 @@
+import io
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from .._files import atomically, csv_line
 from .._phrases import counted, listed, shortened
-from ..models.model import load_model
+from ..models import prediction_files
 from ..models.predictions import Predictions, predictions_for
+from ..models.storage import load_model
 from ..tables.read import read_matching
 from . import inputs, options, terminal
 from .terminal import say
@@ -20,7 +22,8 @@ def command(
     data: Annotated[Path, Argument(help="New rows or pictures, with or without labels.")],
     *,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the CSV here. [default: standard output]")
+        Path | None,
+        Option(metavar="FILE", help="A .csv, .tsv or .xlsx file. [default: standard output]"),
     ] = None,
     reject: Annotated[
         bool, Option("--reject", help="Give no prediction to a row in the far field.")
@@ -33,9 +36,16 @@ def command(
     Writes a CSV row for each row of DATA: its prediction, its score, and whether it lies in the
     far field, unlike the training data. If DATA has labels, it reports the accuracy too.
     """
+    out = None if str(out) == "-" else out
     options.check_output(out, model, data)
+    if out:
+        prediction_files.check_destination(out)
     trained = load_model(model)
-    dataset = read_matching(data, inputs.reading(file), trained._schema)
+    reading = replace(inputs.reading(file), impute=trained._encoding.medians is not None)
+    inputs.prompt_for(data)
+    dataset = read_matching(data, reading, trained._schema)
+    if out:
+        prediction_files.check_room(out, len(dataset.rows))
     aside = json or out is None
     say(inputs.described(data, dataset), aside=aside)
     found = predictions_for(trained, dataset, reject)
@@ -47,21 +57,19 @@ def command(
             "reliable. Check its units and its source, or train on data like it."
         )
 
-    rows = found.rows()
-    text = "".join(map(csv_line, [list(rows[0]), *(row.values() for row in rows)]))
     if out:
-        with atomically(out) as temporary:
-            # Without a byte-order mark, Excel misreads anything but ASCII.
-            temporary.write_text(text, "ascii" if text.isascii() else "utf-8-sig")
+        prediction_files.write_predictions(found, out)
     if json:
-        terminal.print_json(_summary(found) | {"predictions": rows})
+        terminal.print_json(_summary(found) | {"predictions": found.rows()})
         return
     if out is None:
-        sys.stdout.write(text)
+        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8")  # the locale's may lack a label's letters
+        prediction_files.write_csv(found, sys.stdout)
         sys.stdout.flush()
     _print(found, reject, aside)
     if out:
-        say(f"Wrote {counted(len(rows), 'row')} to {out}.")
+        say(f"Wrote {counted(len(found.codes), 'row')} to {out}.")
 
 
 def _summary(found: Predictions) -> dict[str, Any]:

@@ -1,30 +1,27 @@
-"""A trained model with its encoding and guard, and the NPZ file that stores it."""
+"""A trained model: its encoding, its classifiers and its guard."""
 
-import dataclasses
-import json
 import os
-import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from .._base import Matrix, Vector, checks
-from .._files import atomically
+from .._base import Dense, Labels, Mask, Matrix, Points, checks
+from .._progress import tracked
 from ..estimators.committee import Committee
-from ..estimators.named_kernels import KERNELS
-from ..estimators.novelty import Density, FarFieldGuard
+from ..estimators.novelty import FarFieldGuard
 from ..tables.cells import tidy
-from ..tables.dataset import Schema
+from ..tables.columns import by_name
+from ..tables.dataset import Features, Schema, rows_of
 from ..tables.encoding import Encoding
-from ..tables.numbers import parsed
-from ..tables.tables import by_name
+from ..tables.spellings import codes_of, whole_numbers
 
-FORMAT, VERSION = "cvxsvm model", 1
-MAX_BYTES = 4_000_000_000
+_BLOCK_CELLS = 2**21  # of encoded features or of scores, held at once: 16 MB
+_LEAST_WIDTH = 256  # what a row is taken to cost, however few its columns
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,123 +35,65 @@ class Model:
     _guard: FarFieldGuard
 
     @property
-    def classes(self) -> Vector:
+    def classes(self) -> Labels:
         """The labels in order: integers if they all are, and otherwise strings."""
-        values = parsed(pd.Series(self._labels), ".")
-        whole = (values % 1 == 0).all() and np.abs(values).max() < 1e15
-        return values.astype(int) if whole else np.array(self._labels)
+        numbers = whole_numbers(self._labels)
+        return np.array(self._labels) if numbers is None else numbers
 
-    def predict(self, X: Matrix) -> Vector:
-        return self.classes[self._class_scores(self._encoded(X)).argmax(axis=1)]
+    def predict(self, X: Points) -> Labels:
+        codes = self._in_blocks(lambda Z: self._class_scores(Z).argmax(axis=1), self._features(X))
+        return self.classes[np.concatenate(codes)]
 
-    def decision_function(self, X: Matrix) -> Matrix:
+    def decision_function(self, X: Points) -> Dense:
         """f(x), positive for `classes[1]`; with more classes, a score for each."""
-        scores = self._class_scores(self._encoded(X))
+        scores = np.concatenate(self._in_blocks(self._class_scores, self._features(X)))
         return scores[:, 1] if len(self._labels) == 2 else scores
 
-    def far_field(self, X: Matrix) -> Vector:
+    def far_field(self, X: Points) -> Mask:
         """True for each row that is unlike the training data."""
-        return self._guard.flags(self._encoded(X))
+        return np.concatenate(self._in_blocks(self._guard.flags, self._features(X)))
 
-    def _class_scores(self, encoded: Matrix) -> Matrix:
+    def _class_scores(self, encoded: Matrix) -> Dense:
         return self._committee.class_scores(self._committee.scores(encoded))
 
-    def _encoded(self, X: Matrix) -> Matrix:
+    def _in_blocks(self, answer: Callable[[Matrix], Answer], features: Features) -> list[Answer]:
+        """Encoded, a text column is up to 1,000 columns, so encode few rows at a time."""
+        features = self._encoding.matched(features)
+        first = self._encoding(rows_of(features, slice(1)))
+        width = 1 if sp.issparse(first) else first.shape[1]
+        step = _BLOCK_CELLS // max(width, len(self._committee.intercepts), _LEAST_WIDTH) + 1
+        starts = range(0, features.shape[0], step)
+        return [
+            answer(checks.checked_points(self._encoding(rows_of(features, slice(at, at + step)))))
+            for at in tracked("Predicting", starts, len(starts))
+        ]
+
+    def _features(self, X: Points) -> Features:
+        """A caller's X, as the reader would have given it."""
         schema = self._schema
         if isinstance(X, pd.DataFrame) and schema.named:
             X = by_name(X, schema.features)
         if np.shape(X)[1:] != (schema.width,):
             raise ValueError(f"X must have {schema.width} columns, not shape {np.shape(X)}.")
-        if not schema.text:
-            return self._encoding(checks.checked_points(X))
-        X = pd.DataFrame(X).set_axis(schema.features, axis=1)
-        if X.isna().any(axis=None):
-            raise ValueError("X has missing values. Drop those rows or fill them in.")
-        X[schema.text] = X[schema.text].astype(str).map(tidy)
-        return checks.checked_points(self._encoding(X))
+        if schema.kind != "table" or sp.issparse(X) or not np.shape(X)[0]:
+            return checks.checked_points(X)
+        table = pd.DataFrame(X).set_axis(schema.features, axis=1)
+        for name in schema.features if schema.missing else ():
+            table[name] = table[name].mask(codes_of(table[name].map(str), schema.missing) >= 0)
+        if self._encoding.medians is None and table.isna().any(axis=None):
+            raise ValueError(
+                "X has missing values (NaN). Drop those rows, fill them in, or train with --impute."
+            )
+        for name in schema.text:
+            table[name] = table[name].astype(object).map(lambda v: tidy(str(v)), na_action="ignore")
+        return table
 
     def __repr__(self) -> str:
         kernel = self._committee.kernel or "linear"
         return f"<Model: {kernel}, {self._schema.width} features, {len(self._labels)} classes>"
 
 
-def save_model(model: Model, path: Path) -> None:
-    committee, guard = model._committee, model._guard
-    kernel = None
-    arrays = {"shift": model._encoding.shift, "scale": model._encoding.scale}
-    arrays |= {"weights": committee.weights, "intercepts": committee.intercepts}
-    arrays |= {f"guard_{name}": value for name, value in vars(guard._density).items()}
-    if committee.kernel is not None:
-        name = next(name for name, kind in KERNELS.items() if type(committee.kernel) is kind)
-        kernel = {"name": name, **vars(committee.kernel)}
-        if sp.issparse(points := committee.points):
-            arrays |= {f"points_{part}": getattr(points, part) for part in _CSR}
-        else:
-            arrays["points"] = points
-    description = {
-        "format": FORMAT,
-        "version": VERSION,
-        "schema": dataclasses.asdict(model._schema),
-        "categories": model._encoding.categories,
-        "classes": model._labels,
-        "multiclass": committee.scheme,
-        "kernel": kernel,
-        "guard_rate": guard.rate,
-    }
-    with atomically(path) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(
-            file, description=json.dumps(description), guard_usual=guard._usual, **arrays
-        )
-
-
 def load_model(path: str | os.PathLike[str]) -> Model:
-    """Open a file that `cvxsvm fit` wrote. Nothing in it is executed."""
-    with open(path, "rb") as file:
-        try:
-            if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MAX_BYTES:
-                raise ValueError("too large")
-            file.seek(0)
-            with np.load(file, allow_pickle=False) as arrays:
-                description = json.loads(arrays["description"].item())
-                if description["format"] != FORMAT:
-                    raise ValueError("foreign")
-                if (version := description["version"]) <= VERSION:
-                    return _model_of(description, dict(arrays))
-        except Exception as error:  # damage can surface in zip, NumPy, JSON or the trial run
-            raise ValueError(
-                f"{path} is not a cvxsvm model, or is cut short or damaged. "
-                "Give a file that `cvxsvm fit --model` wrote."
-            ) from error
-    raise ValueError(
-        f"{path} is in model format {version}, and this cvxsvm reads up to {VERSION}. "
-        "Upgrade cvxsvm."
-    )
+    from . import storage
 
-
-_CSR = "data", "indices", "indptr"
-
-
-def _model_of(description: dict[str, Any], arrays: dict[str, Any]) -> Model:
-    schema, labels = Schema(**description["schema"]), description["classes"]
-    encoding = Encoding(description["categories"], arrays["shift"], arrays["scale"])
-    weights, points, width = arrays["weights"], arrays.get("points"), len(arrays["guard_centre"])
-    if kernel := description["kernel"]:
-        kernel = KERNELS[kernel.pop("name")](**kernel)
-        if points is None:
-            parts = tuple(arrays[f"points_{part}"] for part in _CSR)
-            points = sp.csr_array(parts, shape=(len(weights), width))
-            points.check_format()
-    scheme = description["multiclass"]
-    committee = Committee(scheme, len(labels), kernel, points, weights, arrays["intercepts"])
-    guard = FarFieldGuard(rate=description["guard_rate"])
-    guard._density = Density(*(arrays[f"guard_{f.name}"] for f in dataclasses.fields(Density)))
-    guard._usual, guard.n_features_in_ = arrays["guard_usual"], width
-    model = Model(schema, encoding, labels, committee, guard)
-
-    # A trial run shows whether the parts fit together.
-    trial = np.zeros((1, schema.width), dtype=object)
-    for name, levels in encoding.categories.items():
-        trial[0, schema.features.index(name)] = levels[0]
-    if np.isnan([*np.ravel(model.decision_function(trial)), *model.far_field(trial)]).any():
-        raise ValueError("not numbers")
-    return model
+    return storage.load_model(path)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .. import _distances
-from .._base import Matrix, Vector, dense
+from .._base import Dense, Labels, Matrix, Rows, dense
 from ..estimators import tuning
-from ..estimators.svc import SVC
+from ..estimators.svc import SVC, fits_along_C
 
 MAX_PICTURES = 5_000
+_ALL_ALIKE = 1e-12  # a mean distance that is only rounding
 NAMES = {
     "knn_l2": "1-NN, ℓ2",
     "knn_chi2": "1-NN, χ²",
@@ -24,22 +25,20 @@ NAMES = {
 
 @dataclass(frozen=True)
 class Result:
-    predictions: Vector
+    predictions: Labels
     error: float  # in percent of the test pictures
     chosen: dict[str, float] = field(default_factory=dict)
     cv_error: float | None = None
     gap: float | None = None
 
 
-def split(y: Vector, seed: int) -> tuple[Vector, Vector]:
+def split(y: Rows, seed: int) -> tuple[Rows, Rows]:
     """Two thirds of each class to train on, and the rest to test on."""
     train = np.sort(tuning.stratified_sample(y, round(2 * len(y) / 3), seed))
     return train, np.setdiff1d(np.arange(len(y)), train)
 
 
-def study(
-    X: Matrix, y: Vector, train: Vector, test: Vector, n_jobs: int | None
-) -> dict[str, Result]:
+def study(X: Matrix, y: Rows, train: Rows, test: Rows, n_jobs: int | None) -> dict[str, Result]:
     X = dense(X[:, np.flatnonzero(X.sum(axis=0))])
     products = _distances.inner_products(X, X)
     distances = {
@@ -48,7 +47,7 @@ def study(
         "chi2": _distances.chi_squared(X, X),
     }
 
-    def error(predictions: Vector) -> float:
+    def error(predictions: Labels) -> float:
         return float(100 * np.mean(predictions != y[test]))
 
     results = {}
@@ -59,13 +58,15 @@ def study(
         seen = matrix[np.ix_(train, train)]
         grid = {"C": [1.0, 10.0, 100.0, 1000.0]}
         if name in distances:
-            typical = seen.mean() if seen.mean() > 1e-12 else 1.0
+            typical = seen.mean() if seen.mean() > _ALL_ALIKE else 1.0
             rhos = [float(f"{width / typical:.2g}") for width in (0.5, 1, 2, 4)]
             grid = {"C": [1.0, 10.0, 100.0], "rho": rhos}
         predict = functools.partial(_predicted, seen, y[train])
         task = f"Tuning {NAMES[name]}"
-        search = tuning.tune(predict, grid, y[train], folds=3, n_jobs=n_jobs, task=task)
-        model, predictions = _fitted(matrix, y, search.best, train, test, None)
+        search = tuning.cross_validate(predict, grid, y[train], folds=3, n_jobs=n_jobs, task=task)
+        K = _kernel(matrix, search.best, train)
+        model = SVC(C=search.best["C"], kernel="precomputed", multiclass="ovr")
+        predictions = model.fit(K[train], y[train]).predict(K[test])
         gap = max(solution.error for solution in model.solutions_)
         cv_error = 100 * search.errors.min()
         results[name] = Result(predictions, error(predictions), search.best, cv_error, gap)
@@ -73,22 +74,14 @@ def study(
 
 
 def _predicted(
-    matrix: Matrix, y: Vector, setting: dict[str, float], train: Vector, test: Vector
-) -> Vector:
-    return _fitted(matrix, y, setting, train, test, tuning.TOL)[1]
+    matrix: Dense, y: Rows, settings: list[dict[str, float]], train: Rows, test: Rows
+) -> list[Labels]:
+    K = _kernel(matrix, settings[0], train)
+    machine = SVC(kernel="precomputed", multiclass="ovr", tol=tuning.TOL)
+    fits = fits_along_C(machine, K[train], y[train], [setting["C"] for setting in settings])
+    return [fit.predict(K[test]) for fit in fits]
 
 
-def _fitted(
-    matrix: Matrix,
-    y: Vector,
-    setting: dict[str, float],
-    train: Vector,
-    test: Vector,
-    tol: float | None,
-) -> tuple[SVC, Vector]:
+def _kernel(matrix: Dense, setting: dict[str, float], train: Rows) -> Dense:
     """`matrix` holds distances if there is a ρ, and otherwise the kernel itself."""
-    K = matrix[:, train]
-    if "rho" in setting:
-        K = np.exp(-setting["rho"] * K)
-    model = SVC(C=setting["C"], kernel="precomputed", multiclass="ovr", tol=tol)
-    return model.fit(K[train], y[train]), model.predict(K[test])
+    return np.exp(-setting["rho"] * matrix[:, train]) if "rho" in setting else matrix[:, train]

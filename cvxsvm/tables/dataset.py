@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self, TypeAlias
 
-import numpy as np
 import pandas as pd
 
-from .._base import Matrix, Vector
-from .numbers import parsed
+from .._base import Labels, Mask, Matrix, Rows
+
+Features: TypeAlias = pd.DataFrame | Matrix
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Reading:
     drop: Sequence[str] = ()
     text: Sequence[str] = ()
     missing: Sequence[str] = ()
+    keep: Sequence[str] = ()
+    impute: bool = False
     header: bool | None = None
     separator: str | None = None
     decimal: str | None = None
@@ -40,42 +42,27 @@ class Schema:
     named: bool = False  # whether the file had a header
     first_index: int = 1  # of a LIBSVM file
     bins: int = 0  # of each channel in a histogram
+    missing: list[str] = field(default_factory=list)  # the user's own words for no value
+    keep: list[str] = field(default_factory=list)  # words such as NA that are values in text
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     schema: Schema
-    features: Matrix  # a DataFrame for a table, and otherwise sparse
-    labels: Vector  # strings, with "" where there is none
-    rows: Vector  # what the user calls each row: its number, or its picture's path
-    usable: Vector  # False where a feature is missing
+    features: Features  # a DataFrame for a table, and otherwise sparse
+    labels: Labels  # strings, with "" where there is none
+    rows: Labels  # what the user calls each row: its number, or its picture's path
+    usable: Mask  # False where a feature is missing, and will not be filled in
 
-    def __getitem__(self, chosen: Vector) -> Self:
-        is_table = isinstance(self.features, pd.DataFrame)
-        features = self.features.iloc[chosen] if is_table else self.features[chosen]
-        parts: dict[str, Any] = {
-            name: getattr(self, name)[chosen] for name in ("labels", "rows", "usable")
-        }
-        return replace(self, features=features, **parts)
-
-
-def classes_of(labels: Vector) -> list[str]:
-    """The classes in order, by value if all are numbers. 1, 1.0 and +1 are one class."""
-    spellings = pd.unique(labels)
-    classes = spellings[np.unique(codes_of(spellings, spellings), return_index=True)[1]]
-    values = parsed(pd.Series(classes), ".")
-    if np.isnan(values).any():  # the later of two is the positive class, so − goes before +
-        return sorted(classes, key=lambda name: (name not in ("-", "−"), name))
-    return list(classes[np.argsort(values)])
+    def __getitem__(self, chosen: Rows | Mask) -> Self:
+        return replace(
+            self,
+            features=rows_of(self.features, chosen),
+            labels=self.labels[chosen],
+            rows=self.rows[chosen],
+            usable=self.usable[chosen],
+        )
 
 
-def codes_of(labels: Vector, classes: Sequence[str]) -> Vector:
-    """Each label's position among the classes, or −1."""
-    where, spellings = pd.factorize(np.asarray(labels, dtype=object))
-    codes = dict(reversed(list(zip(_keys(classes), range(len(classes)), strict=True))))
-    return np.array([codes.get(key, -1) for key in _keys(spellings)], dtype=int)[where]
-
-
-def _keys(labels: Vector) -> list[str | float]:
-    values = parsed(pd.Series(labels, dtype=object), ".")
-    return [v if abs(v) < 1e15 else label for label, v in zip(labels, values, strict=True)]
+def rows_of(features: Features, chosen: Rows | Mask | slice) -> Features:
+    return features.iloc[chosen] if isinstance(features, pd.DataFrame) else features[chosen]

@@ -7,7 +7,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from .._base import Matrix
+from .._base import Mask
 from .._phrases import listed
 from .numbers import number_like
 
@@ -84,7 +84,7 @@ def _locate(
     return row, start
 
 
-def _is_header(rows: pd.DataFrame, word: Matrix, numeric: Matrix) -> bool:
+def _is_header(rows: pd.DataFrame, word: Mask, numeric: Mask) -> bool:
     """Decide for a first row that holds numbers, or that heads a table of nothing but text."""
     top, rest = rows.to_numpy()[0], rows.to_numpy()[1:]
     if not len(rest):

@@ -14,15 +14,16 @@ from joblib import Parallel, delayed
 from PIL import Image
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from .._base import Matrix, Vector
+from .._base import Dense, dense
 from .._phrases import counted, listed
 from .._progress import tracked
 from .cells import tidy
 from .dataset import Dataset, Schema
+from .pixels import hsv_counts
 
 MAX_PIXELS = 80_000_000
-_STRIP_PIXELS = 2**20  # converted at once, so that a worker holds little beyond its picture
-_NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF"}  # Pillow needs helpers for these
+# Pillow needs another program for these, or hands their contents on to any of its readers.
+_NOT_PICTURES = {"BUFR", "EPS", "GRIB", "HDF5", "IPTC", "MPEG", "WMF"}
 
 
 class HSVHistogram(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -39,10 +40,10 @@ class HSVHistogram(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Iterable[Any], y: Any = None) -> Self:
         return self
 
-    def transform(self, X: Iterable[Any]) -> Matrix:
+    def transform(self, X: Iterable[Any]) -> Dense:
         if isinstance(X, str | Path):
             raise ValueError("X must be a list of pictures. Put a single path in a list.")
-        return _histograms(list(X), self.bins, self.n_jobs).toarray()
+        return dense(_histograms(list(X), self.bins, self.n_jobs))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -69,7 +70,12 @@ def image_dataset(root: Path, bins: int) -> Dataset:
 
 def is_picture(path: Path) -> bool:
     kind = Image.registered_extensions().get(path.suffix.lower())
-    return kind in Image.OPEN and kind not in _NOT_PICTURES
+    return kind == "MPO" or kind in _formats()  # the reader of JPEG opens MPO
+
+
+def _formats() -> list[str]:
+    Image.init()
+    return [kind for kind in Image.ID if kind not in _NOT_PICTURES]
 
 
 def visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterable[Path]:
@@ -82,7 +88,7 @@ def visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterable[Path]:
             yield from visible_files(path, trail)
 
 
-def _histograms(pictures: list[Any], bins: int, n_jobs: int | None) -> Matrix:
+def _histograms(pictures: list[Any], bins: int, n_jobs: int | None) -> sp.csr_array:
     if not (isinstance(bins, Integral) and 1 <= bins <= 64):
         raise ValueError(f"bins must be a whole number from 1 to 64, not {bins!r}.")
     parallel = Parallel(n_jobs, prefer="threads", return_as="generator")
@@ -98,44 +104,18 @@ def _histograms(pictures: list[Any], bins: int, n_jobs: int | None) -> Matrix:
     return sp.vstack(rows, format="csr")
 
 
-def _histogram_or_reason(picture: Any, bins: int) -> Matrix | str:
+def _histogram_or_reason(picture: Any, bins: int) -> sp.csr_array | str:
     try:
         with contextlib.ExitStack() as stack:
             if isinstance(picture, np.ndarray):
                 picture = Image.fromarray(picture)
             elif not isinstance(picture, Image.Image):
-                picture = stack.enter_context(Image.open(picture))
+                picture = stack.enter_context(Image.open(picture, formats=_formats()))
             if picture.width * picture.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            counts = _counts(picture, bins)
+            counts = hsv_counts(picture, bins)
     except Image.DecompressionBombError:
         return f"it is over the limit of {MAX_PIXELS // 10**6} megapixels"
     except Exception as error:  # each of Pillow's decoders has its own way to fail
         return f"it cannot be read as a picture ({type(error).__name__})"
     return sp.csr_array(counts[None] / counts.sum()) if counts.any() else "it is all transparent"
-
-
-def _counts(picture: Image.Image, bins: int) -> Vector:
-    counts, step = np.zeros(bins**3), max(1, _STRIP_PIXELS // picture.width)
-    white = _white(picture)
-    for top in range(0, picture.height, step):
-        strip = picture.crop((0, top, picture.width, min(top + step, picture.height)))
-        visible: Any = ...
-        if white:  # Pillow's own conversion would clip these to white
-            grey = np.asarray(strip, dtype=float)
-            visible = grey != picture.info.get("transparency", np.nan)
-            strip = Image.fromarray(np.clip(grey * (256 / white), 0, 255).astype(np.uint8))
-        elif strip.has_transparency_data:
-            strip = strip.convert("RGBA")
-            visible = np.asarray(strip.getchannel("A")) > 0
-        hsv = np.asarray(strip.convert("RGB").convert("HSV"), dtype=np.int32)[visible] * bins >> 8
-        cell = (hsv[..., 0] * bins + hsv[..., 1]) * bins + hsv[..., 2]
-        counts += np.bincount(cell.ravel(), minlength=bins**3)
-    return counts
-
-
-def _white(picture: Image.Image) -> int | None:
-    """The value of white in a grey picture of more than 8 bits."""
-    if picture.mode == "F":
-        return 1 if np.max(picture.getextrema()) <= 1 else 256
-    return 2**16 if picture.mode.startswith("I") else None

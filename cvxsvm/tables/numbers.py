@@ -2,12 +2,12 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
 
-from .._base import Matrix, Vector
+from .._base import Labels, Mask, Vector
 
 MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null"])
 
@@ -24,8 +24,12 @@ _STYLES = {
 }
 
 
-def number_like(cells: Matrix) -> Matrix:
-    return np.vectorize(lambda cell: bool(_NUMBER_LIKE.fullmatch(cell)), otypes=[bool])(cells)
+def is_number_like(cell: str) -> bool:
+    return bool(_NUMBER_LIKE.fullmatch(cell.strip()))
+
+
+def number_like(cells: Labels) -> Mask:
+    return np.asarray(np.vectorize(is_number_like, otypes=[bool])(cells))
 
 
 def is_numeric(column: pd.Series, missing: Collection[str]) -> bool:
@@ -56,10 +60,12 @@ def decimal_mark(cells: pd.DataFrame) -> str:
 def parsed(column: pd.Series, decimal: str) -> Vector:
     """The cells as floats, with NaN wherever one is not a finite number."""
     cells = column.to_numpy()
-    if decimal == "," or np.isnan(values := _floats(cells)).any():
-        marks = str.maketrans({".": "", ",": "."} if decimal == "," else {",": ""})
-        style = _STYLES[decimal]
-        values = _floats([c.translate(marks) if style.fullmatch(c) else "" for c in _plain(cells)])
+    values = _floats(cells) if decimal == "." else np.full(len(cells), np.nan)
+    marks = str.maketrans({".": "", ",": "."} if decimal == "," else {",": ""})
+    style, odd = _STYLES[decimal], np.isnan(values)
+    values[odd] = _floats(
+        c.translate(marks) if style.fullmatch(c) else "" for c in _plain(cells[odd])
+    )
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -77,7 +83,7 @@ def _in_lowest_terms(cell: str) -> bool:
     return match is not None and math.gcd(int(match[2]), int(match[3])) == 1
 
 
-def _floats(cells: Vector) -> Vector:
+def _floats(cells: Iterable[str]) -> Vector:
     return np.array([_float(cell) for cell in cells], dtype=float)
 
 
@@ -88,6 +94,6 @@ def _float(cell: str) -> float:
         return np.nan
 
 
-def _plain(cells: Vector) -> list[str]:
+def _plain(cells: Iterable[str]) -> list[str]:
     """With a plain minus sign, and no spaces or apostrophes between thousands."""
     return [_GROUPING.sub("", cell.replace("−", "-")) for cell in cells]

@@ -1,20 +1,22 @@
 """From a grid of cells to features and labels."""
 
 import re
-import unicodedata
 import warnings
-from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from .._phrases import counted, listed, shortened
-from . import numbers
+from . import gaps, numbers
+from .columns import by_name, column_called, lookup
 from .dataset import Dataset, Reading, Schema
 from .header import with_names
+from .spellings import warn_of_twins
 
 MAX_CATEGORIES = 1_000
 _ID_NAME = re.compile(r"(?i:(.*[ _.-])?(id|index|row[ _.]?names?)|unnamed: 0)|.*[a-z]I[dD]")
+_AS_SAVETXT_WRITES = re.compile(r"-?\d\.\d{6,}e[-+]\d\d")
 
 
 def training_table(grid: pd.DataFrame, reading: Reading) -> Dataset:
@@ -37,7 +39,16 @@ def training_table(grid: pd.DataFrame, reading: Reading) -> Dataset:
     forced = {column_called(name, columns) for name in reading.text}
     text = [n for n in features if n in forced or not numbers.is_numeric(cells[n], missing)]
     schema = Schema("table", len(features), label, columns, features, text, named)
-    dataset = _typed(cells, schema, reading)
+    schema = replace(schema, missing=list(reading.missing), keep=list(reading.keep))
+    dataset = _typed(cells, schema, reading, training=True)
+    if (bare := dataset.labels == "").any():
+        warnings.warn(
+            f"Left out for having no label in column '{label}': {counted(bare.sum(), 'row')}, on "
+            f"line {listed(cells.index[bare])}.{gaps.keep_hint(cells[label][bare])}"
+            + " If another column is the label, name it with --label."
+            * (not reading.label),
+            stacklevel=1,
+        )
     for name in features:
         _check_feature(name, dataset.features[name].dropna(), name == columns[0] and not named)
     return dataset
@@ -45,6 +56,11 @@ def training_table(grid: pd.DataFrame, reading: Reading) -> Dataset:
 
 def matching_table(grid: pd.DataFrame, reading: Reading, schema: Schema) -> Dataset:
     """Read new rows for a trained model: by name if both files have names, or else by position."""
+    reading = replace(
+        reading,
+        missing=[*reading.missing, *(w for w in schema.missing if w not in reading.keep)],
+        keep=[*reading.keep, *(w for w in schema.keep if w not in reading.missing)],
+    )
     missing = numbers.MISSING | set(reading.missing)
     known = [*(schema.columns if schema.named else []), *filter(None, [reading.label])]
     cells, named = with_names(grid, reading.header, known, missing)
@@ -52,7 +68,7 @@ def matching_table(grid: pd.DataFrame, reading: Reading, schema: Schema) -> Data
     label = column_called(reading.label, list(cells)) if reading.label else None
     if named and schema.named:
         chosen = by_name(cells, schema.features)
-        label = label or _lookup(schema.label, [c for c in cells if c not in schema.features])
+        label = label or lookup(schema.label, [c for c in cells if c not in schema.features])
     else:
         if schema.named:
             warnings.warn("There is no header, so columns are matched by position.", stacklevel=1)
@@ -62,41 +78,9 @@ def matching_table(grid: pd.DataFrame, reading: Reading, schema: Schema) -> Data
             others.columns[names.index(schema.label)] if schema.label in names else None
         )
         chosen = others.set_axis(names, axis=1)[schema.features]
-    return _typed(chosen.assign(**{schema.label: cells[label] if label else ""}), schema, reading)
-
-
-def by_name(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    table = table.rename(columns=str)
-    spare = [column for column in table if column not in names]
-    found = [name if name in table else _lookup(name, spare) for name in names]
-    if absent := [name for name, match in zip(names, found, strict=True) if match is None]:
-        raise ValueError(
-            f"The model needs the column {listed(absent)}. Add it, or correct the header."
-        )
-    return table[found].set_axis(names, axis=1)
-
-
-def column_called(wanted: str, columns: Sequence[str]) -> str:
-    """The column of this name, in any letter case, or at this position, counted from 1."""
-    if name := _lookup(wanted, columns):
-        return name
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(columns):
-        return columns[int(wanted) - 1]
-    raise ValueError(
-        f"It has no column '{wanted}'. Give a position from 1 to {len(columns)}, "
-        f"or one of: {listed(columns, 12)}."
-    )
-
-
-def _lookup(wanted: str, columns: Sequence[str]) -> str | None:
-    def loose(name: str) -> str:
-        return re.sub(r"[\s_.-]+", " ", name.casefold()).strip()
-
-    return (
-        wanted
-        if wanted in columns
-        else next((c for c in columns if loose(c) == loose(wanted)), None)
-    )
+    chosen = chosen.copy(deep=False)
+    chosen[schema.label] = cells[label] if label else ""
+    return _typed(chosen, schema, reading, training=False)
 
 
 def _layout(schema: Schema, width: int) -> list[str]:
@@ -110,13 +94,18 @@ def _layout(schema: Schema, width: int) -> list[str]:
     )
 
 
-def _typed(cells: pd.DataFrame, schema: Schema, reading: Reading) -> Dataset:
-    absent = cells.isin(numbers.MISSING | set(reading.missing))
+def _typed(cells: pd.DataFrame, schema: Schema, reading: Reading, *, training: bool) -> Dataset:
     numeric = [name for name in schema.features if name not in schema.text]
+    absent = cells.isin(numbers.MISSING | set(reading.missing))
+    for name in *schema.text, schema.label:
+        absent[name] &= ~cells[name].isin(set(reading.keep) - {""})
     decimal = reading.decimal or numbers.decimal_mark(cells[numeric])
-    columns = {name: cells[name].mask(absent[name]) for name in schema.features}
+    sentinels = numbers.parsed(pd.Series(reading.missing, dtype=object), decimal)
+    columns = {name: cells[name].mask(absent[name]) for name in schema.text}
     for name in numeric:
-        columns[name] = np.where(absent[name], np.nan, numbers.measured(cells[name], decimal))
+        values = numbers.measured(cells[name], decimal)
+        absent[name] |= np.isin(values, sentinels)  # --missing -999 covers -999.0
+        columns[name] = np.where(absent[name], np.nan, values)
         if len(stray := cells[name][np.isnan(columns[name]) & ~absent[name]]):
             more = f" (and {len(stray) - 1:,} more)" if len(stray) > 1 else ""
             raise ValueError(
@@ -124,17 +113,20 @@ def _typed(cells: pd.DataFrame, schema: Schema, reading: Reading) -> Dataset:
                 f"'{name}'{more}. Correct it, declare it --missing, or train with that column "
                 "as --text."
             )
-    gaps = absent[schema.features]
-    if (lacking := gaps.any(axis=1)).any():
-        where = listed(f"{name} ({count:,})" for name, count in gaps.sum().items() if count)
-        warnings.warn(
-            f"Left out for missing values: {counted(lacking.sum(), 'row')} of {len(cells):,}, "
-            f"on line {listed(cells.index[lacking])}. By column: {where}.",
-            stacklevel=1,
-        )
-    labels = cells[schema.label].mask(absent[schema.label], "").to_numpy(dtype=object)
-    features = pd.DataFrame(columns, index=cells.index)
-    return Dataset(schema, features, labels, np.arange(1, len(cells) + 1), ~lacking.to_numpy())
+    labels = cells[schema.label].mask(absent[schema.label], "")
+    brief = {s: f"{float(s):.15g}" for s in labels.unique() if _AS_SAVETXT_WRITES.fullmatch(s)}
+    absent = absent[schema.features]
+    if reading.impute:
+        gaps.report_filled(cells, absent, schema.text)
+    else:
+        gaps.report_gaps(cells, absent, schema.text, training)
+    return Dataset(
+        schema,
+        features=pd.DataFrame({name: columns[name] for name in schema.features}, cells.index),
+        labels=labels.replace(brief).to_numpy(dtype=object),
+        rows=np.arange(1, len(cells) + 1),
+        usable=~absent.any(axis=1).to_numpy() | reading.impute,
+    )
 
 
 def _check_feature(name: str, values: pd.Series, leads: bool) -> None:
@@ -154,13 +146,3 @@ def _check_feature(name: str, values: pd.Series, leads: bool) -> None:
     if suspect or _ID_NAME.fullmatch(name):
         advice = f"Column '{name}' looks like an ID. If it is, leave it out with --drop '{name}'."
         warnings.warn(advice, stacklevel=1)
-
-
-def warn_of_twins(values: Collection[str], owner: str) -> None:
-    spellings: dict[str, str] = {}
-    for value in values:
-        loose = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
-        if (twin := spellings.setdefault(loose, value)) != value:
-            advice = f"{owner} has both '{twin}' and '{value}', which count as different."
-            warnings.warn(advice, stacklevel=1)
-            return
