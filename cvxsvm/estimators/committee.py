@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._base import KernelFunction, Matrix, Vector
+from .._base import Dense, KernelFunction, Matrix, Rows, Vector
 from ..kernels import _Radial
 from ..solving.solution import Solution
 from ..svm.expansion import expansion
@@ -22,15 +22,15 @@ class Committee:
     n_classes: int
     kernel: KernelFunction | None
     points: Matrix | None
-    weights: Matrix
+    weights: Dense
     intercepts: Vector
 
-    def scores(self, X: Matrix) -> Matrix:
-        if self.kernel is None:
-            return X @ self.weights + self.intercepts
+    def scores(self, X: Matrix) -> Dense:
+        if self.kernel is None or self.points is None:
+            return np.asarray(X @ self.weights + self.intercepts)
         return expansion(self.kernel, X, self.points, self.weights) + self.intercepts
 
-    def class_scores(self, scores: Matrix) -> Matrix:
+    def class_scores(self, scores: Dense) -> Dense:
         return multiclass.class_scores(self.scheme, self.n_classes, scores)
 
     @property
@@ -41,7 +41,19 @@ class Committee:
         return int(self.class_scores(self.intercepts[None]).argmax())
 
 
-def shared_terms(solutions: list[Solution], rows: list[Vector]) -> tuple[Vector, Matrix]:
+def committee_of(
+    scheme: str, n_classes: int, X: Matrix, solutions: list[Solution], rows: list[Rows]
+) -> Committee:
+    """Gather the solutions of the binary problems on these rows of X. It shares no array."""
+    intercepts = np.array([solution.beta0 for solution in solutions])
+    if (terms := solutions[0]._expansion) is None:
+        weights = np.array([solution.beta for solution in solutions]).T
+        return Committee(scheme, n_classes, None, None, weights, intercepts)
+    support, weights = shared_terms(solutions, rows)
+    return Committee(scheme, n_classes, terms.kernel, X[support], weights, intercepts)
+
+
+def shared_terms(solutions: list[Solution], rows: list[Rows]) -> tuple[Rows, Dense]:
     """The training rows that any f(x) = Σ αᵢyᵢK(xᵢ, x) + β₀ uses, and each one's αᵢyᵢ in each."""
     terms = [_terms(solution) for solution in solutions]
     used = [own_rows[chosen] for own_rows, (chosen, _) in zip(rows, terms, strict=True)]
@@ -52,7 +64,7 @@ def shared_terms(solutions: list[Solution], rows: list[Vector]) -> tuple[Vector,
     return support, weights
 
 
-def _terms(solution: Solution) -> tuple[Vector, Vector]:
+def _terms(solution: Solution) -> tuple[Rows, Vector]:
     if solution._expansion is not None:
         return solution._expansion.rows, solution._expansion.weights
     assert solution.alpha is not None

@@ -1,19 +1,21 @@
 """Any builder as a scikit-learn classifier."""
 
+import copy
 import functools
-from collections.abc import Callable
+import warnings
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import log_expit, softmax
 from sklearn.utils.metaestimators import available_if
 
-from .. import problems
-from .._base import Matrix, Vector
-from .._base import Formulation
+from .. import statement
+from .._base import Builder, Dense, Labels, Matrix, Points, Vector
+from ..solving.errors import AccuracyWarning
 from ..solving.solution import Solution
 from ..solving.solve import solve_silently
-from .base import Classifier
+from .base import Classifier, complaint, rows_of
+from .committee import committee_of
 
 
 class FormulationClassifier(Classifier):
@@ -25,7 +27,7 @@ class FormulationClassifier(Classifier):
 
     def __init__(
         self,
-        formulation: Callable[..., Formulation],
+        formulation: Builder,
         *,
         params: dict[str, Any] | None = None,
         multiclass: str = "ovr",
@@ -42,7 +44,7 @@ class FormulationClassifier(Classifier):
         self.time_limit = time_limit
         self.n_jobs = n_jobs
 
-    def fit(self, X: Matrix, y: Vector) -> Self:
+    def fit(self, X: Points, y: Labels) -> Self:
         if not callable(self.formulation):
             raise ValueError(
                 "formulation must be a builder such as cvxsvm.problems.hinge, "
@@ -51,23 +53,54 @@ class FormulationClassifier(Classifier):
         X, y = self._training_data(X, y)
         build = functools.partial(self.formulation, **self.params or {})
         limits = {"solver": self.solver, "tol": self.tol, "time_limit": self.time_limit}
-        self._fit_all(functools.partial(_solved, build, limits), X, y, np.unique(y))
-        if self._committee.kernel is None:
-            self.coef_ = self._committee.weights.T
-        self.intercept_ = self._committee.intercepts
+        classes = np.unique(y)
+        problems = self._binary_problems(y, classes)
+        jobs = (
+            functools.partial(_solved, build, rows_of(X, rows), signs, limits)
+            for rows, signs in problems
+        )
+        solutions = list(self._solutions(jobs, len(problems)))
+
+        self.classes_, self.solutions_ = classes, solutions
+        self._predictors = copy.deepcopy(solutions)  # the caller may change the arrays of those
+        rows = [own for own, _ in problems]
+        self._logistic: bool = statement.is_logistic(build(rows_of(X, rows[0]), problems[0][1]))
+        self._committee = committee_of(self.multiclass, len(classes), X, solutions, rows)
+        self.intercept_ = self._committee.intercepts.copy()
+        vars(self).pop("coef_", None)
+        if all(solution._is_linear for solution in solutions):
+            self.coef_ = self._committee.weights.T.copy()
+        if doubtful := [solution for solution in solutions if solution.status != "optimal"]:
+            warnings.warn(complaint(doubtful, len(solutions)), AccuracyWarning, stacklevel=2)
         return self
 
-    @available_if(lambda self: self.formulation is problems.logistic and self.multiclass != "ovo")  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: Matrix) -> Matrix:
-        """The logistic model's 1/(1 + exp(−f(x))) for each class, scaled to sum to 1."""
-        return softmax(log_expit(self._class_scores(X)), axis=1)
+    def _has_probabilities(self) -> bool:
+        if self.multiclass == "ovo":
+            return False
+        if hasattr(self, "_logistic"):
+            return self._logistic
+        # Pipelines and searches ask before any fit, so ask the builder about a few made-up rows.
+        X, y = np.arange(1.0, 9).reshape(4, 2) ** 2, np.array([1.0, -1, -1, 1])
+        try:
+            return statement.is_logistic(self.formulation(X, y, **self.params or {}))
+        except Exception:  # its options may suit only the real data; the fit will tell
+            return False
 
-    def _scores(self, X: Matrix) -> Matrix:
-        # A user's builder may give each binary problem a kernel of its own.
-        return np.column_stack([solution.decision_function(X) for solution in self.solutions_])
+    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Points) -> Dense:
+        """The logistic model's 1/(1 + exp(−f(x))) for each class, scaled to sum to 1.
+
+        It exists if the problem states the logistic loss, whichever builder wrote it.
+        """
+        return np.asarray(softmax(log_expit(self._class_scores(X)), axis=1))
+
+    def _scores(self, X: Matrix) -> Dense:
+        # A user's builder may give each binary problem a kernel, or a feature map, of its own.
+        return np.column_stack([solution.decision_function(X) for solution in self._predictors])
 
 
-def _solved(
-    build: Callable[..., Formulation], limits: dict[str, Any], X: Matrix, y: Vector
-) -> Solution:
-    return solve_silently(build(X, y), **limits)
+def _solved(build: Builder, X: Matrix, y: Vector, limits: dict[str, Any]) -> Solution:
+    solution = solve_silently(build(X, y), **limits)
+    if solution.beta0 is None:
+        raise ValueError(f"This formulation gives no classifier. {solution.note}")
+    return solution

@@ -5,11 +5,12 @@ ovr  one problem per class, against the rest; the winner takes all
 k-1  as ovr without the last class's problem; that class wins where every score is negative
 """
 
+import functools
 from itertools import combinations
 
 import numpy as np
 
-from .._base import Matrix
+from .._base import Dense, Rows
 
 SCHEMES = "ovo", "ovr", "k-1"
 
@@ -25,13 +26,14 @@ def binary_problems(scheme: str, K: int) -> list[tuple[int, int | None]]:
     return [(k, None) for k in range(K if scheme == "ovr" else K - 1)]
 
 
-def votes(scheme: str, K: int, scores: Matrix) -> Matrix:
+def votes(scheme: str, K: int, scores: Dense) -> Rows:
     """How many binary classifiers claim each row for each class."""
     signs = _signs(scheme, K)
-    return (scores > 0) @ (signs > 0).astype(int) + (scores <= 0) @ (signs < 0).astype(int)
+    counts: Dense = (scores > 0) @ signs + (signs < 0).sum(axis=0)
+    return counts.astype(int)
 
 
-def class_scores(scheme: str, K: int, scores: Matrix) -> Matrix:
+def class_scores(scheme: str, K: int, scores: Dense) -> Dense:
     """One score per class, of which the largest wins."""
     summed = scores @ _signs(scheme, K)
     if scheme != "ovo" or K == 2:
@@ -40,6 +42,7 @@ def class_scores(scheme: str, K: int, scores: Matrix) -> Matrix:
     return votes(scheme, K, scores) + summed / (3 * (np.abs(summed) + 1))
 
 
-def _signs(scheme: str, K: int) -> Matrix:
+@functools.lru_cache(maxsize=4)
+def _signs(scheme: str, K: int) -> Dense:
     classes = np.arange(K)
     return np.array([1.0 * (classes == i) - (classes == j) for i, j in binary_problems(scheme, K)])

@@ -17,6 +17,7 @@ KERNELS: dict[str, Any] = {
     "chi2": kernels.ChiSquared,
     "sigmoid": kernels.Sigmoid,
 }
+_CONSTANT = 1e-24  # a variance against the squared mean, if it is only rounding
 
 
 def parameters_of(name: str) -> set[str]:
@@ -47,6 +48,7 @@ def named_kernel(
     return kernel
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def scaled_gamma(name: str, X: Matrix, weights: Vector | None = None) -> float:
     """scikit-learn's 1/(n·Var X); for laplacian and chi2, 1 over the mean distance to the centre.
 
@@ -61,4 +63,6 @@ def scaled_gamma(name: str, X: Matrix, weights: Vector | None = None) -> float:
         spread = shares @ _distances.squared_norms(X) - X.shape[1] * centre.mean() ** 2
     else:
         spread = shares @ _distances.squared_norms(X - centre.mean())
-    return float(1 / spread) if spread > 1e-24 * (centre @ centre) else 1.0
+    if not np.isfinite(spread):
+        raise ValueError("X holds numbers too large to square. Scale the features.")
+    return float(1 / spread) if spread > _CONSTANT * (centre @ centre) else 1.0

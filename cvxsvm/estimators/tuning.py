@@ -50,16 +50,7 @@ def cross_validate(
 
     It yields labels for each setting. Those of one call differ only in C, and so can share work.
     """
-    if np.sort(np.unique(y, return_counts=True)[1])[-2] < 2:
-        raise ValueError(
-            "Cross-validation needs two classes with at least two rows each. Add more rows."
-        )
-    rows = stratified_sample(y, max_rows or len(y))
-    rows = rows[np.argsort(y[rows], kind="stable")]
-    folds = min(folds, len(rows))
-    # Dealt out like cards, every class is spread evenly over the folds, however rare it is.
-    dealt = np.concatenate([rows[start::folds] for start in range(folds)])
-    splits = [(np.sort(dealt[train]), dealt[test]) for train, test in KFold(folds).split(dealt)]
+    splits = splits_of(y, folds, max_rows)
     settings = list(ParameterGrid(grid))
     runs: dict[tuple[float, ...], list[int]] = {}
     for index, setting in enumerate(settings):
@@ -72,7 +63,22 @@ def cross_validate(
     errors = np.zeros(len(settings))
     for count, (run, _, _) in zip(tracked(task, counts, len(jobs)), jobs, strict=True):
         errors[run] += count
-    return Tuning(settings, errors / len(rows), len(rows), folds)
+    rows = sum(len(test) for _, test in splits)
+    return Tuning(settings, errors / rows, rows, len(splits))
+
+
+def splits_of(y: Labels, folds: int, max_rows: int | None = None) -> list[tuple[Rows, Rows]]:
+    """The rows to train on and the rows to test on, for each fold."""
+    if np.sort(np.unique(y, return_counts=True)[1])[-2] < 2:
+        raise ValueError(
+            "Cross-validation needs two classes with at least two rows each. Add more rows."
+        )
+    rows = stratified_sample(y, max_rows or len(y))
+    rows = rows[np.argsort(y[rows], kind="stable")]
+    folds = min(folds, len(rows))
+    # Dealt out like cards, every class is spread evenly over the folds, however rare it is.
+    dealt = np.concatenate([rows[start::folds] for start in range(folds)])
+    return [(np.sort(dealt[train]), dealt[test]) for train, test in KFold(folds).split(dealt)]
 
 
 def tune(predict: Any, grid: dict[str, list[float]], y: Labels, **options: Any) -> Tuning:

@@ -1,63 +1,63 @@
-"""From a solver's nearly optimal answer to the exact one.
+"""From a nearly optimal answer to the exact one.
 
 Once it is known which α are 0, which are C and which are free, the KKT conditions are linear
-equations. The solver's answer says which; we solve the equations, mend the rows that it had
-wrong, and keep the result only if the duality gap says that it is no worse.
+equations. The answer says which; we solve the equations, mend the rows that it had wrong, and keep
+the result only if the duality gap says that it is no worse.
 """
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
 
-from .._base import Vector
+from .._base import Mask, Vector
 from .certificate import alpha_scale, bounds, intercept_range, partition
 from .data import Point, TrainingSet
-from .equations import MAX_FREE as MAX_FREE
 from .equations import MarginEquations
+from .steps import State, bold_steps
 
 EXACT = 1e-12  # a gap that leaves nothing to improve
-_RIDGE = 1e-11  # against the largest α: keeps the step finite where the Gram matrix is singular
+_GOOD_ENOUGH = 1e-9  # a gap after which no other way is tried
 _NOISE = 1e-10  # relative size of an α, or a margin violation, that is only rounding
+_RIDGE = 1e-11  # against the largest α: keeps the step finite where the Gram matrix is singular
+_BALANCED = 1e-14  # |Σ αᵢyᵢ| against Σ αᵢ, when it is only rounding
+_STRETCHABLE = 1e-6  # slack so small that stretching β past it costs less than paying for it
+_BOLD_STEPS = 12  # a polish mends an answer; it does not stand in for the solver
+_CHEAP_ROWS = 600  # free ones, up to which many factorisations are affordable
 
 
 def polished(data: TrainingSet, start: Point) -> Point:
     best, least = start, max(bounds(data, start).gap, EXACT)
-    for steps in (_bold_steps, _cautious_steps):
+    for steps in (_boldly, _cautiously):
         last = None
         with contextlib.suppress(np.linalg.LinAlgError):
             for last in steps(data, start):  # noqa: B007
                 pass
-        if last is not None and (gap := bounds(data, last := _finished(data, last)).gap) <= least:
+        if last is not None and (gap := bounds(data, last := finished(data, last)).gap) <= least:
             best, least = last, gap
-            if gap <= 1e3 * EXACT:
+            if gap <= _GOOD_ENOUGH:
                 break
     return best
 
 
-def _bold_steps(data: TrainingSet, point: Point) -> Iterator[Point]:
-    """Reassign every misplaced row at once. Fast, but it can wander if the start is poor."""
+def _boldly(data: TrainingSet, point: Point) -> Iterator[Point]:
+    """Take the steps that train an SVM, with no spring to speak of."""
     alpha, free = _assigned(data, point)
-    for _ in range(12):
-        point = on_margin(data, alpha, point.b, free)
-        yield point
-        alpha, wanted = reassigned(data, point, free)
-        if np.array_equal(wanted, free) or wanted.sum() > 2 * free.sum() + 100:
-            return
-        free = wanted
+    yield (point := on_margin(data, alpha, point.b, free))
+    mended = snapped(data, point.alpha, alpha_scale(data, point.alpha))
+    wanted = (mended > 0) & (mended < data.C) | ~free & (_violations(data, point) > _NOISE)
+    if np.array_equal(wanted, free) or wanted.sum() > 2 * free.sum() + 100:
+        return
+    state = State(mended * data.y, point.b, point.f, wanted, width=0.0)
+    *_, state = state, *itertools.islice(bold_steps(data, state), _BOLD_STEPS)
+    yield on_margin(data, abs(state.weights), state.b, state.free)
 
 
-def reassigned(data: TrainingSet, point: Point, free: Vector) -> tuple[Vector, Vector]:
-    """Fix the free α that left the box, and free the fixed ones that violate KKT."""
-    alpha = snapped(data, point.alpha, alpha_scale(data, point.alpha))
-    inside = (alpha > 0) & (alpha < data.C)
-    return alpha, inside | (~free & (_violations(data, point) > _NOISE))
-
-
-def _cautious_steps(data: TrainingSet, point: Point) -> Iterator[Point]:
+def _cautiously(data: TrainingSet, point: Point) -> Iterator[Point]:
     """Reassign one row at a time and never leave the box, so that every step is an ascent."""
     alpha, free = _assigned(data, point)
-    cheap = free.sum() < 600 and (data.kernel is None or data.gram is not None)
+    cheap = free.sum() < _CHEAP_ROWS and (data.kernel is None or data.gram is not None)
     for _ in range(200 if cheap else 5):
         point = on_margin(data, alpha, point.b, free)
         inside = np.clip(point.alpha, 0, data.C)
@@ -81,26 +81,21 @@ def _violations(data: TrainingSet, point: Point) -> Vector:
     return np.maximum(excess * (point.alpha > 0), -excess * (point.alpha < data.C))
 
 
-def on_margin(
-    data: TrainingSet, alpha: Vector, b: float, free: Vector, damping: float = 0.0
-) -> Point:
-    """Change the free α and b so that f(xᵢ) = yᵢ on the free rows, and Σ αᵢyᵢ = 0.
-
-    With damping, α is held back by a spring and goes only part of the way.
-    """
+def on_margin(data: TrainingSet, alpha: Vector, b: float, free: Mask) -> Point:
+    """Change the free α and b so that f(xᵢ) = yᵢ on the free rows, and Σ αᵢyᵢ = 0."""
     point = data.point(alpha, b)
     rows, imbalance = np.flatnonzero(free), alpha @ data.y
     if not len(rows):
-        if abs(imbalance) <= 1e-14 * alpha.sum():
+        if abs(imbalance) <= _BALANCED * alpha.sum():
             return _centred(data, point)
         able = np.flatnonzero(np.where(data.y * imbalance > 0, alpha > 0, alpha < data.C))
         rows = able[[np.argmin(np.sign(imbalance) * (data.y - point.f)[able])]]
         free[rows] = True
 
-    equations = MarginEquations(data, rows, (damping or _RIDGE) / (alpha.max() or 1.0))
+    equations = MarginEquations(data, rows, _RIDGE / (float(alpha.max()) or 1 / data.size))
     alpha, beta, f, y = alpha.copy(), point.beta, point.f[rows], data.y[rows]
     block = data.gram_of(rows) if beta is None else data.features[rows]
-    for _ in range(1 if damping else 4):  # each pass removes the rounding of the last
+    for _ in range(4):  # each pass removes the rounding of the last
         step, shift = equations.solve(y - f, -float(alpha @ data.y))
         alpha[rows] += y * step
         b += shift
@@ -112,7 +107,7 @@ def on_margin(
     return data.point(alpha, b, beta)
 
 
-def _assigned(data: TrainingSet, point: Point) -> tuple[Vector, Vector]:
+def _assigned(data: TrainingSet, point: Point) -> tuple[Vector, Mask]:
     free, bounded = partition(data, point)
     alpha = np.where(bounded, data.C, np.where(free, point.alpha, 0))
     return alpha, free
@@ -130,18 +125,18 @@ def _centred(data: TrainingSet, point: Point) -> Point:
     return Point(point.alpha, point.beta, b, point.f - point.b + b)
 
 
-def _finished(data: TrainingSet, point: Point) -> Point:
+def finished(data: TrainingSet, point: Point) -> Point:
+    """Remove what is only rounding from α and from the slack, and settle a b that is not pinned."""
     alpha = snapped(data, point.alpha, alpha_scale(data, point.alpha))
-    if not np.array_equal(alpha, point.alpha):
-        point = data.point(alpha, point.b, point.beta)
-    support = alpha > 0
-    free = support & (alpha < data.C)
-    if not free.any():
+    b = point.b if abs(point.b) > np.finfo(float).eps else 0.0  # f is of the order of 1
+    if b != point.b or (alpha != point.alpha).any():
+        point = data.point(alpha, b, point.beta)
+    support = np.count_nonzero(alpha)
+    if not (free := np.count_nonzero(alpha[alpha < data.C])):
         return _centred(data, point)
-    shortfall = 1 - (data.y * point.f)[data.C > 0].min()
-    if np.array_equal(free, support) and 0 < shortfall < 1e-6:
+    if free == support and 0 < (shortfall := 1 - (data.y * point.f)[data.C > 0].min()) < _STRETCHABLE:
         # A huge C would magnify even this much slack, so stretch the classifier past it.
-        stretch = 1 + 4 * shortfall + 1e-14
+        stretch = 1 + 4 * shortfall + _BALANCED
         beta = None if point.beta is None else point.beta * stretch
         return data.point(alpha * stretch, point.b * stretch, beta)
     return point

@@ -16,7 +16,9 @@ from .threads import lent_to_blas
 MAX_FREE = 9_000  # rows in the one dense system that is factored
 _MAX_QR_FEATURES = 250
 _ROWS_FOR_THREADS = 1_000
-_ROUNDING = 4 * float(np.finfo(float).eps)  # of an entry of K, against its diagonal
+_ULPS = 4  # of rounding in an entry of K
+_CHOLESKY = {"d": lapack.dpotrf, "f": lapack.spotrf}
+_SUBSTITUTE = {"d": lapack.dpotrs, "f": lapack.spotrs}
 
 
 class MarginEquations:
@@ -27,9 +29,9 @@ class MarginEquations:
         if m > MAX_FREE:
             raise np.linalg.LinAlgError("too many free support vectors to factor")
         self.data, self.rows = data, rows
-        K = data.gram_of(rows).astype(float, copy=False)
+        K = data.gram_of(rows)
         self.constant = float(K.trace()) / m or 1.0
-        self._floor = _ROUNDING * m**0.5 * self.constant  # lets a singular K be factored
+        self._floor = _ULPS * float(np.finfo(K.dtype).eps) * m**0.5 * self.constant
         self._ridge = ridge if isinstance(ridge, float) else float(np.min(ridge))
         n = data.X.shape[1]
         if data.kernel is None and m <= 2 * (n + 1) and n < _MAX_QR_FEATURES:
@@ -40,7 +42,7 @@ class MarginEquations:
         K += self.constant
         K.flat[:: m + 1] += np.maximum(ridge, self._floor)
         with lent_to_blas(m > _ROWS_FOR_THREADS):
-            L, failed = lapack.dpotrf(K.T, lower=True, overwrite_a=True)
+            L, failed = _CHOLESKY[K.dtype.char](K.T, lower=True, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError("the Gram matrix is not positive semidefinite")
         self._set(L.T)
@@ -71,5 +73,5 @@ class MarginEquations:
         self._per_unit_shift = self._inverse(np.ones(len(R))) if len(R) else np.ones(0)
 
     def _inverse(self, right: Vector) -> Vector:
-        solved: Vector = lapack.dpotrs(self._R.T, right, lower=True)[0]
-        return solved
+        solved: Vector = _SUBSTITUTE[self._R.dtype.char](self._R.T, right, lower=True)[0]
+        return solved.astype(float, copy=False)

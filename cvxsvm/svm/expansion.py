@@ -1,17 +1,19 @@
-"""Kernel sums in bounded memory, on as many threads as BLAS may use."""
+"""Kernel values and sums in bounded memory, on as many threads as BLAS may use."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from .._base import KernelFunction, Matrix
+from .._base import Dense, KernelFunction, Matrix
 from .threads import borrowed_from_blas
 
 _BLOCK_ENTRIES = 2**18  # of a kernel matrix, held at once by each thread
+_BLOCK_ROWS = 256  # at least, since a kernel prepares all the columns at every call
+_ENTRIES_FOR_THREADS = 2**19
 
 
-def expansion(kernel: KernelFunction, X: Matrix, points: Matrix, weights: Matrix) -> Matrix:
+def expansion(kernel: KernelFunction, X: Matrix, points: Matrix, weights: Dense) -> Dense:
     """K(X, points) @ weights."""
     sums = np.zeros((X.shape[0], *weights.shape[1:]))
 
@@ -23,22 +25,26 @@ def expansion(kernel: KernelFunction, X: Matrix, points: Matrix, weights: Matrix
     return sums
 
 
-def kernel_matrix(kernel: KernelFunction, A: Matrix, B: Matrix) -> Matrix:
+def kernel_matrix(kernel: KernelFunction, A: Matrix, B: Matrix, out: Dense | None = None) -> Dense:
     """K(A, B), without the kernel's full-sized temporaries."""
-    K = np.empty((A.shape[0], B.shape[0]), dtype=kernel(A[:1], B[:1]).dtype)
+    K = np.empty((A.shape[0], B.shape[0])) if out is None else out
 
-    def fill(rows: slice) -> None:
+    def fill_rows(rows: slice) -> None:
         K[rows] = kernel(A[rows], B)
 
-    _in_blocks(fill, *K.shape)
+    def fill_columns(columns: slice) -> None:
+        K[:, columns] = kernel(A, B[columns])
+
+    _in_blocks(fill_rows if len(K) >= K.shape[1] else fill_columns, max(K.shape), min(K.shape))
     return K
 
 
 def _in_blocks(fill: Callable[[slice], None], rows: int, columns: int) -> None:
-    step = max(256, _BLOCK_ENTRIES // max(columns, 1))
+    step = max(_BLOCK_ROWS, _BLOCK_ENTRIES // max(columns, 1))
     blocks = [slice(start, start + step) for start in range(0, rows if columns else 0, step)]
-    if len(blocks) == 1:
-        fill(blocks[0])
+    if rows * columns < _ENTRIES_FOR_THREADS:
+        for block in blocks:
+            fill(block)
         return
     with borrowed_from_blas() as threads, ThreadPoolExecutor(threads) as pool:
         list(pool.map(fill, blocks))

@@ -4,9 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._base import Matrix, Vector, dense
+from .._base import Dense, Matrix, Rows, Vector, dense
 
 _BLOCK_ROWS = 4_096
+_JITTER = 1e-12  # against the Hessian's diagonal: keeps it regular when C swamps ½‖β‖²
+_STIFFNESS = 1e-3  # against C: keeps the step in β₀ finite when no row is on the curved part
+_SETTLED = 0.5  # of the corner's width: a change in f that few rows would cross it by
+_MAX_STEPS = 8  # at each width
+_LENGTH_ERROR = 0.05  # of a line search; Newton's next step mends it
 
 
 def smoothed_fit(
@@ -14,15 +19,15 @@ def smoothed_fit(
     y: Vector,
     C: Vector,
     widths: Sequence[Vector | float],
-    converge: bool = False,
     start: Vector | None = None,
 ) -> tuple[Vector, Vector]:
     """Return (β, β₀) and y·f(x) for a hinge that is quadratic over each of these widths in turn."""
     point = np.zeros(X.shape[1] + 1) if start is None else start.copy()
     beta, margins = point[:-1], y * (X @ point[:-1] + point[-1])
+    stiffness = _STIFFNESS * C.mean()
     curved = np.flatnonzero(np.abs(1 - margins - widths[0] / 2) <= widths[0] / 2)
     for width in widths:
-        for iteration in range(30 if converge else 8):
+        for iteration in range(_MAX_STEPS):
             share = (1 - margins) / width  # α/C, before clipping to [0, 1]
             pull = np.clip(share, 0, 1)
             if iteration:
@@ -30,29 +35,33 @@ def smoothed_fit(
             pull[curved] = share[curved]  # the first step takes the last corner's rows along
             pull *= C * y
             gradient = np.append(beta - X.T @ pull, -pull.sum())
-            hessian = _hessian(X, curved, C / width, C.mean())
+            hessian = hessian_of(X, C / width, curved)
+            hessian.flat[:: len(hessian) + 1] *= 1 + _JITTER
+            hessian[-1, -1] += stiffness
             step = -np.linalg.solve(hessian, gradient)
             change = y * (X @ step[:-1] + step[-1])
             length = _line_search(beta, step[:-1], share, change / width, C * change)
             point += length * step
             margins += length * change
-            settled = (1e-5 if width is widths[-1] else 0.05) if converge else 0.5
-            if iteration and np.sqrt(np.mean(change**2)) < settled * np.mean(width):
+            if iteration and np.sqrt(np.mean(change**2)) < _SETTLED * np.mean(width):
                 break
     return point, margins
 
 
-def _hessian(X: Matrix, rows: Vector, curvature: Vector, typical_C: float) -> Matrix:
-    hessian = np.zeros((X.shape[1] + 1,) * 2)
-    for block in np.array_split(rows, len(rows) // _BLOCK_ROWS + 1):
+def hessian_of(X: Matrix, curvature: Vector, rows: Rows | None = None) -> Dense:
+    """In (β, β₀), of ½‖β‖² plus a loss with this curvature on these rows."""
+    hessian = np.eye(X.shape[1] + 1)
+    hessian[-1, -1] = 0
+    rows = np.arange(len(curvature)) if rows is None else rows
+    for start in range(0, len(rows), _BLOCK_ROWS):
+        block = rows[start : start + _BLOCK_ROWS]
         scaled, root = dense(X[block]), np.sqrt(curvature[block])
         scaled *= root[:, None]
         hessian[:-1, :-1] += scaled.T @ scaled
-        hessian[-1] += np.append(root @ scaled, root @ root)
+        hessian[-1, :-1] += root @ scaled
+        hessian[-1, -1] += root @ root
     hessian[:, -1] = hessian[-1]
-    # The last term keeps the step in β₀ finite when no row is on the curved part.
-    extra = 1e-12 * hessian.diagonal() + np.append(np.ones(X.shape[1]), 1e-3 * typical_C)
-    return hessian + np.diag(extra)
+    return hessian
 
 
 def _line_search(beta: Vector, step: Vector, share: Vector, rate: Vector, gain: Vector) -> float:
@@ -70,6 +79,6 @@ def _line_search(beta: Vector, step: Vector, share: Vector, rate: Vector, gain: 
         else:
             low = trial
         trial = (low + high) / 2
-        if high - low < 0.05 * high:
+        if high - low < _LENGTH_ERROR * high:
             break
     return 1.0 if high == 1 else trial

@@ -1,74 +1,131 @@
-"""Train one SVM by whichever route suits its size."""
+"""Train one SVM: the fast way first, and by a CVXPY solver if that fails or one is named."""
 
 import time
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
 
-from .. import problems
-from .._base import KernelFunction, Matrix, Vector, checks, dense, gram
+from .._base import Dense, KernelFunction, Matrix, Vector
+from .._distances import inner_products
 from .._progress import report
-from ..kernels import Linear
-from ..solving import diagnosis, solvers
+from ..solving import diagnosis
+from ..solving.accept import best_of, not_certified
+from ..solving.errors import NotSeparableError, SolveError
 from ..solving.solution import Solution, certified
-from ..solving.solve import ACCEPT, AIM, not_certified, solve_silently
-from ..svm.data import TrainingSet
+from ..svm import active_set
+from ..svm.data import Point, TrainingSet
+from ..svm.steps import State
 from ..svm.threads import borrowed_from_blas
-from . import kernel as kernel_route
-from . import linear as linear_route
-from .incremental import Incremental
+from . import linear, literal
+from .cache import Cached
+from .fast import Steps, descend
+from .guess import COLD_ROWS, guess, state_at
+from .preparing import restored, training_set
+from .systems import MAX_FEATURES
 
-LITERAL_LINEAR_ROWS = 500
-LITERAL_KERNEL_ROWS = 200
-_MAX_PRIMAL_FEATURES = 130  # beyond this, the small duals are quicker than the small primals
+FAST = "active set"  # what a Solution calls its solver, if no CVXPY solver computed it
+STOPPED = "user_limit"  # its `solver_status` after `max_iter` steps, in CVXPY's word
+_SUSPECTS = 500  # rows among which to look for what prevents a hard margin
+
+
+@dataclass(frozen=True)
+class Options:
+    solver: str | None = None
+    tol: float | None = None
+    indefinite: str = "raise"
+    max_iter: int | None = None
 
 
 @borrowed_from_blas()
+@np.errstate(all="ignore")  # steps may run wild; the certificate judges where they end
 def train(
     X: Matrix,
     y: Vector,
     C: Vector,
     kernel: KernelFunction,
-    *,
-    solver: str | None = None,
-    tol: float | None = None,
-    indefinite: str = "raise",
+    options: Options = Options(),  # noqa: B008
+    gram: Dense | None = None,
+    start: Vector | None = None,
 ) -> Solution:
-    """Solve the soft margin on checked data. The caller warns if the status is not "optimal"."""
-    (N, n), X = X.shape, checks.checked_points(X)
-    narrow = isinstance(kernel, Linear) and n <= min(N, _MAX_PRIMAL_FEATURES)
-    if narrow and N <= LITERAL_LINEAR_ROWS:
-        return solve_silently(problems.soft_margin(X, y, C=C), solver, tol)
-    if not narrow and N <= LITERAL_KERNEL_ROWS:
-        literal = problems.kernel_dual(X, y, kernel, C=C, indefinite=indefinite)
-        return solve_silently(literal, solver, tol)
+    """Solve the soft margin on checked data. The caller warns if the status is not "optimal".
 
-    started = time.perf_counter()
-    data = TrainingSet(X, y, C) if narrow else _kernel_training(X, y, C, kernel, indefinite)
-    best, route = None, linear_route if narrow else kernel_route
-    for point, name in route.improving_points(data, solver and solvers.installed_name(solver)):
-        found = replace(certified(data, point), solver=name)
-        best = found if best is None or found.error < best.error else best
-        if best.error <= (tol or AIM):
-            break
-    assert best is not None
+    `gram` holds the kernel's values, and `start` an α, if a neighbouring problem has them.
+    """
+    started, steps = time.perf_counter(), Steps(options.max_iter)
+    data = training_set(X, y, C, kernel, options.indefinite, gram)
+    answers = _by_solver(data, options) if options.solver else _answers(data, options, steps, start)
+    best = best_of(answers, options.tol)
     report("Solving", 1, 1)
+    assert best is not None
+    if best.status != "optimal" and not best.note:
+        cause = diagnosis.likely_cause(data, "", True)
+        if best.solver_status == STOPPED and steps.exhausted:
+            cause = f"The fit stopped at max_iter={options.max_iter}. Raise it."
+        best = replace(best, note=not_certified(best, options.tol, cause))
+    total = time.perf_counter() - started
+    return restored(best, X, data, timings=best.timings | {"total": total})
 
-    name = "soft_margin (in pieces)" if narrow else "kernel_dual (in pieces)"
-    best = replace(best, formulation=name, timings={"total": time.perf_counter() - started})
-    if best.error <= (tol or ACCEPT):
-        return replace(best, status="optimal")
-    return replace(best, note=not_certified(best, tol, diagnosis.likely_cause(data, "", True)))
+
+def _answers(
+    data: TrainingSet, options: Options, steps: Steps, start: Vector | None
+) -> Iterator[Solution]:
+    name = "soft_margin" if data.kernel is None else "kernel_dual"
+    for point in _fast_points(data, steps, start):
+        status = STOPPED if steps.exhausted else ""
+        yield replace(
+            certified(data, point),
+            formulation=name,
+            solver=FAST,
+            solver_status=status,
+            iterations=steps.taken,
+        )
+        if steps.exhausted:
+            return
+        if (data.y * point.f)[np.isinf(data.C)].min(initial=1) <= 0:
+            # If no hard margin exists, α runs off to infinity on the rows that prevent one.
+            diagnosis.require_separable(data, among=np.argsort(-point.alpha)[:_SUSPECTS])
+    try:
+        yield from _by_solver(data, options, point)
+    except NotSeparableError:
+        raise
+    except SolveError:
+        return  # the answers so far stand, with their gap
 
 
-def _kernel_training(
-    X: Matrix, y: Vector, C: Vector, kernel: KernelFunction, indefinite: str
-) -> TrainingSet:
-    if not getattr(kernel, "positive_semidefinite", False):
-        if len(y) <= gram.MAX_DENSE_ROWS or indefinite == "clip":
-            return TrainingSet(X, y, C, kernel, *gram.gram_matrix(X, kernel, indefinite))
-        gram.gram_matrix(X[:: len(y) // 2000], kernel)  # too big to check whole
-    if sp.issparse(X) and not isinstance(kernel, Linear) and X.nnz > 0.03 * np.prod(X.shape):
-        X = dense(X)  # at this density BLAS is many times faster
-    return Incremental(X, y, C, kernel)
+def _by_solver(data: TrainingSet, options: Options, guide: Point | None = None) -> Iterator[Solution]:
+    if len(data.y) <= literal.WHOLE_ROWS:
+        yield literal.whole(data, options.solver, options.tol, options.indefinite)
+    elif _is_narrow(data):
+        yield from literal.small_primals(data, options.solver)
+    else:
+        guide = guide or _optimum(data, None, Steps())
+        yield from literal.small_duals(data, guide, options.solver)
+
+
+def _fast_points(data: TrainingSet, steps: Steps, start: Vector | None) -> Iterator[Point]:
+    def polished(small: TrainingSet, state: State) -> Point:
+        point = _optimum(small, state, steps)
+        return point if steps.exhausted else active_set.polished(small, point)
+
+    if len(data.y) > COLD_ROWS and _is_narrow(data):
+        yield from linear.improving_points(data, polished)
+    else:
+        yield (point := _optimum(data, None if start is None else state_at(data, np.minimum(start, data.C)), steps))
+        yield active_set.polished(data, point)
+
+
+def _optimum(data: TrainingSet, state: State | None, steps: Steps) -> Point:
+    work, X = data, data.features
+    # Linear rows are quicker through their Gram matrix if they are few, or dense and wide.
+    if data.kernel is None and len(data.y) <= COLD_ROWS:
+        work = TrainingSet(X, data.y, data.C, inner_products, inner_products(X, X))
+    elif data.kernel is None and not (sp.issparse(X) or _is_narrow(data)):
+        work = Cached(X, data.y, data.C, inner_products)
+    state = descend(work, state or guess(work), steps)
+    return active_set.finished(data, data.point(abs(state.weights), state.b))
+
+
+def _is_narrow(data: TrainingSet) -> bool:
+    return data.kernel is None and data.X.shape[1] <= min(len(data.y) // 4, MAX_FEATURES)

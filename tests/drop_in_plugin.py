@@ -1,0 +1,56 @@
+"""A pytest plugin that puts our SVC in scikit-learn's place, and records how its own tests end."""
+
+import inspect
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+import scipy.sparse as sp
+import sklearn.svm
+
+import cvxsvm
+
+outcomes, adapted = {}, []
+
+
+class SVC(cvxsvm.SVC):
+    """Ours, but for one difference that would hide all others in test_sparse.py.
+
+    After a sparse fit, those tests take `coef_` and `dual_coef_` to be sparse.
+    """
+
+    def __getattribute__(self, name):
+        value = super().__getattribute__(name)
+        if name in ("coef_", "dual_coef_") and sp.issparse(self.support_vectors_):
+            adapted.append(name)
+            return sp.csr_array(value)
+        return value
+
+
+sklearn.svm.SVC = SVC
+
+
+def is_about_svc(item):
+    values = getattr(item, "callspec", None) and item.callspec.params.values()
+    kinds = [value if inspect.isclass(value) else type(value) for value in values or []]
+    if models := [kind for kind in kinds if kind.__module__.startswith((__name__, "sklearn.svm"))]:
+        return SVC in models
+    return re.search(r"svm\.SVC\b", inspect.getsource(item.function)) is not None
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = filter(is_about_svc, items)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call(item):
+    adapted.clear()
+    failure = (yield).excinfo
+    outcome = "adapted" if adapted else "passed"
+    outcomes[item.name] = f"{failure[0].__name__}: {failure[1]}" if failure else outcome
+
+
+def pytest_sessionfinish():
+    Path(os.environ["OUTCOMES"]).write_text(json.dumps(outcomes))
