@@ -6,6 +6,9 @@ from scipy.spatial.distance import cdist
 
 from ._base import Dense, Matrix, Vector, arrays, dense
 
+_FAR, _FAR_IN_SINGLE = 250, 25  # factor·‖a‖² at which rounding reaches 1e-13, and 1e-5
+_OVERFLOWING = 1e30  # a squared norm near the end of single precision
+
 
 def inner_products(A: Matrix, B: Matrix) -> Dense:
     return dense(_floats(A) @ _floats(B).T)
@@ -18,18 +21,32 @@ def squared_norms(A: Matrix) -> Vector:
 def squared_euclidean(A: Matrix, B: Matrix, factor: float = 1.0, dtype: type = float) -> Dense:
     """Return factor · ‖a − b‖², for dense rows as a single matrix product."""
     A, B = _floats(A), _floats(B)
-    if sp.issparse(A) or sp.issparse(B):
-        squares = squared_norms(A)[:, None] + squared_norms(B) - 2 * inner_products(A, B)
-        return factor * np.maximum(squares, 0)
+    if not (isinstance(A, np.ndarray) and isinstance(B, np.ndarray)):
+        sums = squared_norms(A)[:, None] + squared_norms(B) - 2 * inner_products(A, B)
+        return np.asarray(factor * np.maximum(sums, 0), dtype)
     # ‖a‖² − 2aᵀb + ‖b‖² cancels badly far from the origin, so centre first.
-    centre = B.mean(axis=0)
-    left, right = A - centre, B - centre
-    a, b = squared_norms(left), squared_norms(right)
-    if abs(factor) * b.max() > 1e3:
-        return factor * cdist(A, B, "sqeuclidean")
-    left = np.column_stack([left, a, np.ones_like(a)])
-    right = factor * np.column_stack([-2 * right, np.ones_like(b), b])
-    return left.astype(dtype, copy=False) @ right.astype(dtype, copy=False).T
+    centre = B.sum(axis=0) / len(B)
+    left, right = _with_norms(A, centre, -2), _with_norms(B, centre, -1)
+    # It still cancels between two rows that are both far out, as those of a rare category are.
+    far = (_FAR if dtype is float else _FAR_IN_SINGLE) / abs(factor)
+    a, b = left[:, -2], right[:, -1]
+    far_a, far_b = (a > far).nonzero()[0], (b > far).nonzero()[0]
+    if 2 * len(far_a) * len(far_b) > len(a) * len(b) or not a.sum() + b.sum() < _OVERFLOWING:
+        return np.asarray(factor * cdist(A, B, "sqeuclidean"), dtype)
+    right *= factor
+    right[:, :-2] *= -2
+    squares: Dense = left.astype(dtype, copy=False) @ right.astype(dtype, copy=False).T
+    if len(far_a) and len(far_b):
+        squares[far_a[:, None], far_b] = factor * cdist(A[far_a], B[far_b], "sqeuclidean")
+    return squares
+
+
+def _with_norms(A: Dense, centre: Vector, place: int) -> Dense:
+    """The centred rows and two more columns: their squared norms in this place, and ones."""
+    rows = np.ones((len(A), A.shape[1] + 2))
+    rows[:, :-2] = centred = A - centre
+    rows[:, place] = np.einsum("ij,ij->i", centred, centred)
+    return rows
 
 
 def manhattan(A: Matrix, B: Matrix) -> Dense:

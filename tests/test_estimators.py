@@ -2,6 +2,7 @@
 
 import pickle
 
+import cvxpy as cp
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,9 +11,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import svm
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_iris, load_wine, make_blobs
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import chi2_kernel, laplacian_kernel, rbf_kernel
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
@@ -29,7 +31,8 @@ from cvxsvm import (
     problems,
 )
 from cvxsvm.estimators import multiclass
-from cvxsvm.estimators.tuning import tune
+from cvxsvm.estimators.svc import fits_along_C
+from cvxsvm.estimators.tuning import cross_validate
 
 
 @pytest.fixture(params=[2, 4], ids=["binary", "four_classes"])
@@ -147,6 +150,142 @@ def test_logistic_probabilities(blobs):
     assert not hasattr(FormulationClassifier(problems.hinge), "predict_proba")
 
 
+def test_probabilities_follow_the_loss_and_not_the_builder(blobs):
+    def builder(X, y, loss):
+        beta, beta0 = cp.Variable(X.shape[1]), cp.Variable()
+        margins = cp.multiply(y, X @ beta + beta0)
+        problem = cp.Problem(cp.Minimize(cp.sum(loss(-margins)) + cp.sum_squares(beta)))
+        return problems.Primal(problem, X, y, beta=beta, beta0=beta0)
+
+    own = FormulationClassifier(builder, params={"loss": cp.logistic})
+    other = FormulationClassifier(builder, params={"loss": lambda u: cp.pos(1 + u)})
+    assert hasattr(own, "predict_proba")
+    assert not hasattr(other, "predict_proba")
+    expected = LogisticRegression(C=0.5, tol=1e-10).fit(*blobs).predict_proba(blobs[0])
+    assert_allclose(own.fit(*blobs).predict_proba(blobs[0]), expected, atol=1e-6)
+    assert not hasattr(other.fit(*blobs), "predict_proba")
+
+
+def test_a_feature_primal_takes_raw_rows(data):
+    def h(X):
+        return np.einsum("ij,ik->ijk", X, X).reshape(len(X), -1)
+
+    X, y = data
+    literal = FormulationClassifier(problems.feature_primal, params={"h": h}).fit(X, y)
+    expected = SVC(kernel="poly", degree=2, gamma=1, multiclass="ovr").fit(X, y)
+    assert_allclose(literal.decision_function(X + 1), expected.decision_function(X + 1), atol=1e-6)
+    assert not hasattr(literal, "coef_")
+
+
+@pytest.mark.parametrize(
+    "model", [SVC(kernel="linear"), SVC(), FormulationClassifier(problems.soft_margin)], ids=str
+)
+def test_no_fitted_array_steers_the_predictions(data, model):
+    X, y = data[0].copy(), data[1]
+    expected = model.fit(X, y).decision_function(data[0])
+    names = "coef_", "intercept_", "dual_coef_", "support_vectors_"
+    arrays = [X, *(getattr(model, name, None) for name in names)]
+    arrays += [part for found in model.solutions_ for part in (found.beta, found.alpha)]
+    for array in arrays:
+        if array is not None and array.flags.writeable:
+            array *= 3
+    assert_array_equal(model.decision_function(data[0]), expected)
+
+
+def test_every_argument_of_scikit_learn_is_taken(data):
+    model = SVC(**svm.SVC().get_params()).fit(*data)
+    assert not hasattr(model, "predict_proba")
+    assert (model.fit_status_, model.shape_fit_) == (0, (160, 3))
+    assert list(model.n_iter_) == [found.iterations for found in model.solutions_]
+    assert model.n_iter_.min() > 1
+    with pytest.raises(NotFittedError, match="probability=False"):
+        model.set_params(probability=True).predict_proba(data[0])
+
+
+def test_probabilities_are_scikit_learns_calibration(data):
+    X, y = data
+    ours = SVC(probability=True, random_state=0).fit(X, y).predict_proba(X)
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    theirs = CalibratedClassifierCV(svm.SVC(), ensemble=False, cv=folds).fit(X, y).predict_proba(X)
+    assert abs(ours - theirs).mean() < 0.02  # the folds differ
+    assert_array_equal(ours, SVC(probability=True, random_state=0).fit(X, y).predict_proba(X))
+    assert (ours != SVC(probability=True, random_state=1).fit(X, y).predict_proba(X)).any()
+
+
+def test_probabilities_come_from_rows_that_were_held_out():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(200, 20)), rng.integers(2, size=200)
+    model = SVC(C=100, probability=True, random_state=0).fit(X, y)
+    assert model.score(X, y) == 1
+    assert model.predict_proba(X).max() < 0.75
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize("rows", [100, 600])
+def test_max_iter_ends_with_the_true_gap(kernel, rows):
+    X, y = make_blobs(rows, 3, centers=2, cluster_std=8, random_state=1)
+    optimum = SVC(kernel=kernel).fit(X, y).solutions_[0].objective
+    with pytest.warns(ConvergenceWarning, match="max_iter=1") as caught:
+        model = SVC(kernel=kernel, max_iter=1).fit(X, y)
+    found = model.solutions_[0]
+    assert (model.fit_status_, list(model.n_iter_), found.status) == (1, [1], "inaccurate")
+    assert f"{found.gap:.1e}" in str(caught[0].message)
+    assert 1e-7 < 1 - optimum / found.objective <= found.gap
+
+
+def test_a_kernel_on_strings():
+    def shared_letters(A, B):
+        return np.array([[len(set(a) & set(b)) for b in B] for a in A])
+
+    words, y = ["aab", "abc", "bca", "xyz", "zzy", "xya", "mno", "nnm"], [0, 0, 0, 1, 1, 1, 2, 2]
+    model = SVC(kernel=shared_letters, probability=True, random_state=0).fit(words, y)
+    assert list(model.predict(["cab", "yzx", "omn"])) == [0, 1, 2]
+    assert model.support_vectors_ == [words[row] for row in model.support_]
+    assert (model.shape_fit_, model.predict_proba(["cab"]).shape) == ((8,), (1, 3))
+
+
+def test_rows_without_weight_leave_before_a_kernel_is_clipped(blobs):
+    X, y = blobs
+    model, used = SVC(kernel="sigmoid", gamma=1, coef0=1, indefinite="clip"), np.arange(100) % 3 > 0
+    expected = model.fit(X[used], y[used]).decision_function(X)
+    assert_allclose(model.fit(X, y, used).decision_function(X), expected, atol=1e-7)
+    with pytest.warns(UserWarning, match="negative"):
+        model.fit(X, y, np.where(used, 1, -2))
+    assert_allclose(model.decision_function(X), expected, atol=1e-7)
+
+
+def test_a_gram_matrix_in_single_precision(blobs):
+    X, y = blobs
+    K = X.astype(np.float32) @ X.astype(np.float32).T
+    expected = SVC(kernel="linear").fit(X, y).decision_function(X)
+    assert_allclose(SVC(kernel="precomputed").fit(K, y).decision_function(K), expected, atol=1e-3)
+
+
+def test_a_rare_category_is_far_out_but_exact():
+    X = np.random.default_rng(0).normal(size=(50, 3))
+    X[:2, 0] += 1e7
+    X[2:4, 0] -= 1e7
+    expected = np.exp(-((X[:, None] - X) ** 2).sum(axis=2))
+    assert_allclose(kernels.Gaussian(1.0)(X, X), expected, atol=1e-12)
+
+
+def test_fits_along_C_share_kernel_values_and_start_from_the_last(data):
+    entries = []
+
+    def kernel(A, B):
+        entries.append(len(A) * len(B))
+        return kernels.Gaussian(0.5)(A, B)
+
+    kernel.positive_semidefinite = True
+    Cs = [1, 3, 3]
+    models = list(fits_along_C(SVC(kernel=kernel), *data, Cs))
+    assert sum(entries) == 160**2
+    for C, model in zip(Cs, models, strict=True):
+        alone = SVC(gamma=0.5, C=C).fit(*data)
+        assert_allclose(model.binary_scores(data[0]), alone.binary_scores(data[0]), atol=1e-8)
+    assert models[-1].n_iter_.max() == 1
+
+
 def test_a_kernel_builder_is_the_same_as_svc(data):
     X, y = data
     params = {"kernel": kernels.Gaussian(1.0), "C": 2}
@@ -197,16 +336,17 @@ def test_the_guard_flags_rejects_and_sees_a_shift(features):
 def test_tuning_holds_each_row_out_once_and_never_trains_on_it():
     y, seen = np.repeat([0, 1, 2], [20, 12, 1]), []
 
-    def predict(setting, train, test):
+    def predict(settings, train, test):
         assert not set(train) & set(test)
         assert (y[test] == 1).sum() == 3
+        assert [setting["C"] for setting in settings] == [1, 2]
         seen.extend(test)
-        return np.full(len(test), setting["answer"])
+        return [np.full(len(test), setting["answer"] * setting["C"]) for setting in settings]
 
-    tuning = tune(predict, {"answer": [1, 0]}, y, folds=4)
+    tuning = cross_validate(predict, {"answer": [1, 0], "C": [1, 2]}, y, folds=4)
     assert sorted(seen) == sorted([*range(33)] * 2)
-    assert_allclose(tuning.errors, [21 / 33, 13 / 33])
-    assert tuning.best == {"answer": 0}
+    assert_allclose(tuning.errors, [21 / 33, 13 / 33, 32 / 33, 13 / 33])
+    assert tuning.best == {"answer": 0, "C": 1}
 
 
 @pytest.mark.parametrize("rows", [60, 1500])

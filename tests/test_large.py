@@ -1,6 +1,7 @@
 """The fast way must give what the literal solve gives, and say what computed it."""
 
 import logging
+import sys
 
 import cvxpy as cp
 import numpy as np
@@ -15,6 +16,7 @@ from cvxsvm.svm.data import TrainingSet
 from cvxsvm.training import cache, fast, linear, literal, systems
 from cvxsvm.training.train import Options, train
 
+SOLVE = sys.modules["cvxsvm.solving.solve"]
 KERNELS = {
     "linear": kernels.Linear(),
     "gaussian": kernels.Gaussian(0.5),
@@ -69,14 +71,13 @@ def test_not_separable(name):
 @pytest.fixture
 def solvers_run(monkeypatch):
     """The solvers that CVXPY is really asked to run."""
-    names, chain = [], cp.reductions.solvers.solving_chain.SolvingChain
-    run = chain.solve_via_data
+    names, run = [], SOLVE.run
 
-    def spy(self, *args, **options):
-        names.append(self.solver.name())
-        return run(self, *args, **options)
+    def spy(compiled, solver, options):
+        names.append(solver)
+        return run(compiled, solver, options)
 
-    monkeypatch.setattr(chain, "solve_via_data", spy)
+    monkeypatch.setattr(SOLVE, "run", spy)
     return names
 
 
@@ -146,7 +147,11 @@ def test_very_many_linear_rows_are_guessed_from_a_sample(monkeypatch):
         {(fast, "_SINGLE_PRECISION_ROWS"): 0},
         {(systems, "_FACTORED_ROWS"): 100},
         {(systems, "_FACTORED_ROWS"): 100, (systems, "_MAX_BLOCK_ROWS"): 200},
-        {(systems, "_FACTORED_ROWS"): 100, (systems, "MAX_FREE"): 100, (equations, "MAX_FREE"): 100},
+        {
+            (systems, "_FACTORED_ROWS"): 100,
+            (systems, "MAX_FREE"): 100,
+            (equations, "MAX_FREE"): 100,
+        },
     ],
     ids=["full_cache", "single_precision", "iterative", "no_matrix", "too_many_to_factor"],
 )

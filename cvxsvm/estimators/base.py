@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._base import Dense, Labels, Matrix, Points, Rows, Vector
+from .._base import Dense, Labels, Matrix, Points, Rows, Vector, arrays
 from .._progress import tracked
 from ..solving.solution import Solution
 from . import multiclass
@@ -24,6 +24,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     n_jobs: int | None
     classes_: Labels
     _committee: Committee
+    _rows: list[Rows]  # of each binary problem
 
     def predict(self, X: Points) -> Labels:
         """The class with the most votes, or the highest score.
@@ -63,12 +64,12 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _validated(self, X: Points) -> Matrix:
         X = validate_data(self, X, accept_sparse="csr", dtype=float, reset=False)
-        return sp.csr_array(X) if sp.issparse(X) else X
+        return arrays.tidy_sparse(X) if sp.issparse(X) else X
 
     def _training_data(self, X: Points, y: Labels) -> tuple[Matrix, Labels]:
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=float)
         check_classification_targets(y)
-        return sp.csr_array(X) if sp.issparse(X) else X, y
+        return arrays.tidy_sparse(X) if sp.issparse(X) else X, y
 
     def _binary_problems(self, y: Labels, classes: Labels) -> list[tuple[Rows, Vector]]:
         """The rows of each binary problem, and their labels as ±1."""

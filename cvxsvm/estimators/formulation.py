@@ -63,7 +63,7 @@ class FormulationClassifier(Classifier):
 
         self.classes_, self.solutions_ = classes, solutions
         self._predictors = copy.deepcopy(solutions)  # the caller may change the arrays of those
-        rows = [own for own, _ in problems]
+        self._rows = rows = [own for own, _ in problems]
         self._logistic: bool = statement.is_logistic(build(rows_of(X, rows[0]), problems[0][1]))
         self._committee = committee_of(self.multiclass, len(classes), X, solutions, rows)
         self.intercept_ = self._committee.intercepts.copy()

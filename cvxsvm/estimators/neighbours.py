@@ -13,7 +13,8 @@ from ..training.train import Options, train
 from .base import Job, rows_of
 
 _SHARED_ROWS = 2_000  # up to here the whole Gram matrix costs less than the pairs' parts of it
-P=dict(n=1)
+P = dict(n=1)
+
 
 class Neighbours:
     """Serves one fit, or several that differ only in C."""

@@ -13,7 +13,9 @@ from ..solving.solution import Solution
 def are_items(X: Points) -> bool:
     """Is X anything but a table of numbers, such as a list of strings?"""
     try:
-        return not sp.issparse(X) and ((rows := np.asarray(X)).ndim != 2 or rows.dtype.kind not in "biuf")
+        return not sp.issparse(X) and (
+            (rows := np.asarray(X)).ndim != 2 or rows.dtype.kind not in "biuf"
+        )
     except ValueError:  # of unequal lengths
         return True
 

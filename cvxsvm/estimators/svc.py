@@ -14,7 +14,7 @@ from sklearn.utils import _safe_indexing, check_consistent_length
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import Dense, KernelFunction, Labels, Matrix, Points, Rows, Vector, checks
+from .._base import Dense, KernelFunction, Labels, Matrix, Points, Vector, checks
 from ..solving.errors import AccuracyWarning
 from ..training.train import STOPPED, Options
 from . import multiclass, precomputed
@@ -139,12 +139,12 @@ class SVC(Classifier):
             points, kernel = precomputed.numbered(X)
         elif not callable(kernel):
             kernel = named_kernel(kernel, X, self.gamma, self.degree, self.coef0, weight)
-        rows = self._train(points, y, C, kernel, options, neighbours)
+        self._train(points, y, C, kernel, options, neighbours)
         if as_matrix:
             self._committee = replace(self._committee, kernel=precomputed.columns)
             self.solutions_ = [precomputed.on_kernel_rows(found, X) for found in self.solutions_]
 
-        self._set_support(X if self._items is None else given, y, rows)
+        self._set_support(X if self._items is None else given, y)
         self.shape_fit_ = X.shape if self._items is None else getattr(given, "shape", (len(y),))
         self.n_iter_ = np.array([found.iterations or 0 for found in self.solutions_])
         self.fit_status_ = int(any(found.status != "optimal" for found in self.solutions_))
@@ -163,8 +163,7 @@ class SVC(Classifier):
         kernel: KernelFunction,
         options: Options,
         neighbours: Neighbours,
-    ) -> list[Rows]:
-        """Solve the binary problems, and return the rows of each."""
+    ) -> None:
         classes = np.unique(y[C > 0])
         problems, solutions = self._binary_problems(y, classes), []
         rows, count = [own for own, _ in problems], len(problems)
@@ -174,16 +173,17 @@ class SVC(Classifier):
             solutions.append(found)
             if self._in_turn(count):  # or else the last digits would depend on the timing
                 neighbours.learn(k, rows[k], found)
-        self.classes_, self.solutions_ = classes, solutions
+        self.classes_, self.solutions_, self._rows = classes, solutions, rows
         self._committee = committee_of(self.multiclass, len(classes), X, solutions, rows)
-        return rows
 
     def _validated(self, X: Points) -> Matrix:
         return super()._validated(self._through_kernel(X))
 
     def _through_kernel(self, X: Points) -> Points:
         """Items that are not numbers stand for their kernel values."""
-        return X if self._items is None or not callable(self.kernel) else self.kernel(X, self._items)
+        return (
+            X if self._items is None or not callable(self.kernel) else self.kernel(X, self._items)
+        )
 
     def _options(self) -> Options:
         if not (isinstance(self.C, Real) and self.C > 0):
@@ -201,9 +201,9 @@ class SVC(Classifier):
         limit = None if self.max_iter == -1 else self.max_iter
         return Options(self.solver, self.tol, self.indefinite, limit)
 
-    def _set_support(self, X: Points, y: Labels, rows: list[Rows]) -> None:
+    def _set_support(self, X: Points, y: Labels) -> None:
         """Lay the support vectors out as LIBSVM does: by class, each in K − 1 problems."""
-        support, weights = shared_terms(self.solutions_, rows)
+        support, weights = shared_terms(self.solutions_, self._rows)
         order = np.argsort(y[support], kind="stable")
         support, weights, K = support[order], weights[order], len(self.classes_)
         codes = np.searchsorted(self.classes_, y[support])

@@ -23,7 +23,9 @@ def weights_of(
     by_class = np.ones(len(classes))
     if class_weight is not None and weight.any():
         with np.errstate(divide="ignore"):
-            by_class = compute_class_weight(class_weight, classes=classes, y=y, sample_weight=weight)
+            by_class = compute_class_weight(
+                class_weight, classes=classes, y=y, sample_weight=weight
+            )
     product = weight * np.where(weight > 0, by_class[codes], 0)
     if not (product >= 0).all() or not product.any():
         raise ValueError("The weights are negative or all zero. Give each class a weight > 0.")

@@ -134,7 +134,10 @@ def finished(data: TrainingSet, point: Point) -> Point:
     support = np.count_nonzero(alpha)
     if not (free := np.count_nonzero(alpha[alpha < data.C])):
         return _centred(data, point)
-    if free == support and 0 < (shortfall := 1 - (data.y * point.f)[data.C > 0].min()) < _STRETCHABLE:
+    if (
+        free == support
+        and 0 < (shortfall := 1 - (data.y * point.f)[data.C > 0].min()) < _STRETCHABLE
+    ):
         # A huge C would magnify even this much slack, so stretch the classifier past it.
         stretch = 1 + 4 * shortfall + _BALANCED
         beta = None if point.beta is None else point.beta * stretch

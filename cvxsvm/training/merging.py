@@ -6,7 +6,9 @@ import scipy.sparse as sp
 from .._base import Mask, Vector
 
 
-def merged(kept: Mask, groups: list[Mask], C: Vector, weight: Vector) -> tuple[sp.csr_array, Vector]:
+def merged(
+    kept: Mask, groups: list[Mask], C: Vector, weight: Vector
+) -> tuple[sp.csr_array, Vector]:
     """The matrix that keeps some rows and averages each group by weight; and the new rows' C."""
     members, rows = [np.flatnonzero(group) for group in groups if group.any()], np.flatnonzero(kept)
     shares = [weight[group] / weight[group].sum() for group in members]

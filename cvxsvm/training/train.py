@@ -60,7 +60,7 @@ def train(
     report("Solving", 1, 1)
     assert best is not None
     if best.status != "optimal" and not best.note:
-        cause = diagnosis.likely_cause(data, "", True)
+        cause = diagnosis.likely_cause(data, "", True, named=bool(options.solver))
         if best.solver_status == STOPPED and steps.exhausted:
             cause = f"The fit stopped at max_iter={options.max_iter}. Raise it."
         best = replace(best, note=not_certified(best, options.tol, cause))
@@ -94,7 +94,9 @@ def _answers(
         return  # the answers so far stand, with their gap
 
 
-def _by_solver(data: TrainingSet, options: Options, guide: Point | None = None) -> Iterator[Solution]:
+def _by_solver(
+    data: TrainingSet, options: Options, guide: Point | None = None
+) -> Iterator[Solution]:
     if len(data.y) <= literal.WHOLE_ROWS:
         yield literal.whole(data, options.solver, options.tol, options.indefinite)
     elif _is_narrow(data):
@@ -112,7 +114,11 @@ def _fast_points(data: TrainingSet, steps: Steps, start: Vector | None) -> Itera
     if len(data.y) > COLD_ROWS and _is_narrow(data):
         yield from linear.improving_points(data, polished)
     else:
-        yield (point := _optimum(data, None if start is None else state_at(data, np.minimum(start, data.C)), steps))
+        yield (
+            point := _optimum(
+                data, None if start is None else state_at(data, np.minimum(start, data.C)), steps
+            )
+        )
         yield active_set.polished(data, point)
 
 

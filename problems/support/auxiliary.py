@@ -38,20 +38,3 @@ def penalised(
     objective = cp.Minimize(w @ loss(margins) + lam / 2 * cp.sum_squares(beta))
 
     return Primal(cp.Problem(objective), X, y, beta, beta0)
-
-
-def dual_step(K: Matrix, residual: Vector, low: Vector, high: Vector, total: float) -> cp.Problem:
-    """The kernel dual over a few rows, with every other α held fixed.
-
-    maximise    Σ dᵢrᵢ − ½ Σᵢ Σⱼ dᵢdⱼ K(xᵢ, xⱼ)
-    subject to  lowᵢ ≤ dᵢ ≤ highᵢ
-                Σ dᵢ = total
-
-    dᵢ is the change in αᵢyᵢ and rᵢ = yᵢ − f(xᵢ). The limits keep 0 ≤ αᵢ ≤ C and Σ αᵢyᵢ = 0.
-    """
-    d = cp.Variable(len(K), name="d")
-
-    objective = cp.Maximize(residual @ d - cp.quad_form(d, cp.psd_wrap(K)) / 2)
-    constraints = [d >= low, d <= high, cp.sum(d) == total]
-
-    return cp.Problem(objective, constraints)
