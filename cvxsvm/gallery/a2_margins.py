@@ -118,9 +118,9 @@ def methods_separable(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
 
 @recipe(samples.with_outliers, size=(9.5, 5.2), needs=FEW_POINTS)
 def methods_nonseparable(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
-    """Three outliers turn the lines of the smooth losses, while the hinge holds its ground. They
-    are the only three errors that a line can get away with; the 0-1 line has the widest margin on
-    the rest.
+    """Three outliers turn the lines of the smooth losses, while the hinge holds its ground.
+    Every line with the fewest errors gets just those three wrong; the one drawn has the widest
+    margin on the rest.
     """
     fits = {
         "exact 0-1": fewest_errors(X, y),

@@ -34,8 +34,8 @@ def winner_take_all(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
 
 @recipe(partial(samples.three_classes, spread=1.1), size=(11, 5.8), needs=MANY_CLASSES)
 def k_minus_one(figure: Figure, X: np.ndarray, y: np.ndarray) -> object:
-    """With K − 1 classifiers the last class gets whatever nobody claims. Its own classifier bounds
-    it more tightly, and changes the answer in the hatched areas.
+    """With K − 1 classifiers the last class gets whatever nobody claims. Its own classifier
+    changes the answer in the hatched areas.
     """
     y = class_names(y)
     model = SVC(kernel="linear", multiclass="ovr").fit(X, y)

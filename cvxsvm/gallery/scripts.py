@@ -5,6 +5,7 @@ import inspect
 import sys
 import textwrap
 from collections import defaultdict
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 
@@ -74,8 +75,8 @@ def _copied(
     module: ModuleType, name: str, imports: dict[str, set[str]], seen: set[str]
 ) -> list[str]:
     """The source of a name in a module, after all that it needs. Other packages join `imports`."""
-    source = inspect.getsource(module)
-    for node in ast.parse(source).body:
+    source, statements = _parsed(module)
+    for node in statements:
         match node:
             case ast.Import(names) if found := [a for a in names if name == (a.asname or a.name)]:
                 imports[""].add(ast.unparse(found[0]))
@@ -90,6 +91,12 @@ def _copied(
                 ]
                 return [*(text for texts in needed for text in texts), _text(node, source)]
     return []
+
+
+@cache
+def _parsed(module: ModuleType) -> tuple[str, list[ast.stmt]]:
+    source = inspect.getsource(module)
+    return source, ast.parse(source).body
 
 
 def _text(node: ast.stmt, source: str) -> str:

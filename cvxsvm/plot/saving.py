@@ -8,7 +8,7 @@ from pathlib import Path
 
 import matplotlib.style
 import numpy as np
-from matplotlib import rcsetup
+from matplotlib import rcParams, rcsetup
 from matplotlib.figure import Figure
 
 from .._files import atomically
