@@ -10,6 +10,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
+import cvxpy as cp
+
+from .._base import Matrix
+
 GROUP = "group"  # the name of a pair of brackets, which is a call like any other
 
 
@@ -19,6 +23,10 @@ class Recipe:
 
     code: str
     axes: tuple[Axis, ...] = ()
+
+    @staticmethod
+    def literal(code: str) -> Recipe:
+        return Recipe(code.replace("{", "{{").replace("}", "}}"))
 
 
 @dataclass(eq=False)
@@ -32,6 +40,9 @@ class Axis:
     @property
     def root(self) -> Axis:
         return self._joined.root if self._joined else self
+
+    def describe(self, length: Recipe) -> None:
+        self.root.recipe = self.root.recipe or length
 
     def join(self, other: Axis) -> None:
         mine, theirs = self.root, other.root
@@ -53,10 +64,10 @@ class Symbol:
     axes: tuple[Axis, ...] = ()
     unknown: bool = False  # a variable or a multiplier, as against data
     sign: int = 0  # 1 if it is never negative, −1 if never positive
-    value: object = None
+    value: float | Matrix | cp.Parameter | None = None
     code: str = ""  # its name in Python, where that does not follow from `name`
     recipe: Recipe | None = None  # how it is made from other data
-    meaning: str = ""
+    meaning: tuple[str, str] | None = None  # for the reader: words, and then code
 
     def __call__(self, *indices: Index) -> Sum:
         for axis, index in zip(self.axes, indices, strict=True):
@@ -65,6 +76,11 @@ class Symbol:
 
     def indices(self) -> Indices:
         return tuple(Index(axis) for axis in self.axes)
+
+    @property
+    def array(self) -> Matrix:
+        assert not (self.value is None or isinstance(self.value, float))
+        return self.value
 
 
 def unknown(name: str, indices: Iterable[Index], sign: int = 0) -> Symbol:
@@ -170,8 +186,9 @@ class Term:
 class Sum:
     def __init__(self, terms: Iterable[Term] = ()) -> None:
         like: dict[Hashable, Term] = {}
-        for term in terms:
-            same = like.get(key := term.key())
+        given = list(terms)
+        for term in given:
+            same = like.get(key := term.key() if len(given) > 1 else None)
             like[key] = replace(same, number=same.number + term.number) if same else term
         self.terms = tuple(term for term in like.values() if term.number)
 
@@ -273,6 +290,12 @@ class Sum:
 
         return self.mapped(change) if self.count(symbol) else self
 
+    def zeroed(self, *symbols: Symbol) -> Sum:
+        formula = self
+        for symbol in symbols:
+            formula = formula.substituted(symbol, symbol.indices(), Sum())
+        return formula
+
     def expanded(self) -> Sum:
         """Multiply out the brackets around unknowns. Constants such as 1 − τ stay whole."""
         terms: list[Term] = []
@@ -296,8 +319,8 @@ class Sum:
     def symbols(self) -> list[Symbol]:
         return [factor.symbol for factor in self.walk() if isinstance(factor, Entry)]
 
-    def count(self, symbol: Symbol) -> int:
-        return self.symbols().count(symbol)
+    def count(self, symbol: Symbol | None) -> int:
+        return sum(other is symbol for other in self.symbols())
 
     @property
     def affine(self) -> bool:
@@ -305,7 +328,6 @@ class Sum:
 
 
 Operand: TypeAlias = Sum | int | Fraction
-ZERO, ONE = Sum(), Sum.of(1)
 
 
 def call(name: str, *args: Sum, over: Indices = (), curvature: int = 0) -> Sum:
@@ -318,6 +340,9 @@ def total(parts: Iterable[Sum]) -> Sum:
 
 def _free(parts: Iterable[Sum | Term | Factor], bound: Indices = ()) -> Indices:
     return tuple(dict.fromkeys(i for part in parts for i in part.free if i not in bound))
+
+
+ZERO, ONE = Sum(), Sum.of(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -355,10 +380,12 @@ class Program:
     sense: int
     objective: Sum
     constraints: tuple[Relation, ...]
+    order: tuple[Symbol, ...] = ()  # the variables that are listed first
 
     def mapped(self, change: Callable[[Sum], Sum]) -> Program:
         objective = change(self.objective)
-        return Program(self.sense, objective, tuple(c.mapped(change) for c in self.constraints))
+        constraints = tuple(constraint.mapped(change) for constraint in self.constraints)
+        return replace(self, objective=objective, constraints=constraints)
 
     def formulas(self) -> list[Sum]:
         return [self.objective, *(side for c in self.constraints for side in (c.left, c.right))]
@@ -367,4 +394,5 @@ class Program:
         return list(dict.fromkeys(s for formula in self.formulas() for s in formula.symbols()))
 
     def unknowns(self) -> list[Symbol]:
-        return [symbol for symbol in self.symbols() if symbol.unknown]
+        present = [symbol for symbol in self.symbols() if symbol.unknown]
+        return list(dict.fromkeys([*(s for s in self.order if s in present), *present]))

@@ -128,8 +128,8 @@ ATOMS = {
         slope=lambda p: ONE / p.v,
         curvature=-1,
     ),
-    "xlogx": Atom(  # −entr
-        *("{X} log {X}", r"{X}\log {X}", "-cp.entr({x})"),
+    "xlogx": Atom(  # −entr: the code of a term with it takes the other sign
+        *("{X} log {X}", r"{X}\log {X}", "cp.entr({x})"),
         least=_entropy,
         slope=lambda p: call("log", p.v) + 1,
     ),
@@ -163,7 +163,8 @@ HELPERS = {
     "square_over": '''def square_over(a, b):
     """a²/b, entry by entry."""
     pairs = zip(cp.vec(a, order="C"), cp.vec(b + np.zeros(a.shape), order="C"))
-    return cp.reshape(cp.hstack([cp.quad_over_lin(*pair) for pair in pairs]), a.shape, order="C")''',
+    ratios = cp.hstack([cp.quad_over_lin(*pair) for pair in pairs])
+    return cp.reshape(ratios, a.shape, order="C")''',
     "root": '''def root(P):
     """R with RᵀR = P."""
     values, vectors = np.linalg.eigh(P)

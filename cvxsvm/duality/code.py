@@ -11,6 +11,7 @@ import cvxpy as cp
 from .algebra import GROUP, Axis, Call, Entry, Factor, Index, Indices, Relation, Sum, Symbol, Term
 from .atoms import ATOMS
 from .reading import refuse
+from .styles import is_decimal
 
 
 class Binding(IntEnum):
@@ -53,7 +54,8 @@ class Coder:
         left = self.array(relation.left, axes) if full else self._broadcast(relation.left, axes)
         right = self._broadcast(relation.right, axes)
         sign = {"≤": "<=", "≥": ">=", "=": "=="}[relation.sign]
-        return f"{left.code if left.live or right.live else f'cp.Constant({left.code})'} {sign} {right.code}"
+        code = left.code if left.live or right.live else f"cp.Constant({left.code})"
+        return f"{code} {sign} {right.code}"
 
     def terms(self, formula: Sum) -> list[str]:
         """The terms of a scalar, each with its sign."""
@@ -73,12 +75,16 @@ class Coder:
     def sum(self, formula: Sum, order: Indices = ()) -> Piece:
         """With the axes that it depends on, in this order as far as that goes."""
         pieces = [self._term(term) for term in formula.terms]
-        if len(pieces) == 1 and formula.terms[0].number > 0:
+        if len(pieces) == 1 and not _is_negative(formula.terms[0]):
             return pieces[0]
-        own = (index for piece in sorted(pieces, key=lambda p: -len(p.axes)) for index in piece.axes)
+        own = (
+            index for piece in sorted(pieces, key=lambda p: -len(p.axes)) for index in piece.axes
+        )
         axes = tuple(dict.fromkeys([*(i for i in order if i in formula.free), *own]))
         code = " ".join(_signed(formula, [piece.facing(axes) for piece in pieces]))
-        return Piece(code, axes, any(p.live for p in pieces), Binding.SUM if pieces else Binding.ATOM)
+        return Piece(
+            code, axes, any(p.live for p in pieces), Binding.SUM if pieces else Binding.ATOM
+        )
 
     def _term(self, term: Term) -> Piece:
         """Without its sign."""
@@ -88,12 +94,19 @@ class Coder:
         for f in (f for f in term.factors if f not in scalars):
             piece = self._norm(f, term, over) or self._factor(f)
             if f.power < 0:
-                piece = replace(piece, code=f"1 / {piece.within(Binding.ATOM)}", binding=Binding.PRODUCT)
+                piece = replace(
+                    piece, code=f"1 / {piece.within(Binding.ATOM)}", binding=Binding.PRODUCT
+                )
             pieces.append(piece)
         top = [self._factor(f) for f in scalars if f.power > 0]
         bottom = [self._factor(f) for f in scalars if f.power < 0]
-        top += [Piece(self.length(i.axis), binding=Binding.SUM if " " in self.length(i.axis) else Binding.ATOM) for i in over if not any(i in p.axes for p in pieces)]
-        over = [index for index in over if any(index in piece.axes for piece in pieces)]
+        for idle in [index for index in over if not any(index in p.axes for p in pieces)]:
+            over.remove(idle)
+            length = self.length(idle.axis)
+            top.append(Piece(length, binding=Binding.SUM if " " in length else Binding.ATOM))
+        if len(over) == 2 and all({*piece.axes} == {*over} for piece in pieces):
+            whole = _product(pieces)
+            pieces, over = [replace(whole, code=_sum(whole), axes=(), binding=Binding.ATOM)], []
         while over:
             index = min(over, key=lambda i: _cost(i, pieces))
             over.remove(index)
@@ -122,7 +135,9 @@ class Coder:
             piece = self.sum(f.args[0]) if f.name == GROUP else self._call(f)
         if abs(f.power) == 1:
             return piece
-        return replace(piece, code=f"{piece.within(Binding.ATOM)} ** {abs(f.power)}", binding=Binding.PRODUCT)
+        return replace(
+            piece, code=f"{piece.within(Binding.ATOM)} ** {abs(f.power)}", binding=Binding.PRODUCT
+        )
 
     def _call(self, f: Call) -> Piece:
         template = ATOMS[f.name].python
@@ -135,7 +150,7 @@ class Coder:
         axis = f", axis={axes.index(f.over[0])}" if f.over and f.free else ""
         code = template.format(x=x.code, y=y.code, axis=axis, fro=', "fro"' * (len(f.over) == 2))
         free = tuple(index for index in axes if index not in f.over)
-        return Piece(code, free, True, Binding.SUM if code.startswith("-") else Binding.ATOM)
+        return Piece(code, free, True)
 
 
 _SUMMED = {
@@ -148,23 +163,14 @@ _SUMMED = {
 def _signed(formula: Sum, pieces: list[Piece]) -> list[str]:
     written: list[str] = []
     for term, piece in zip(formula.terms, pieces, strict=True):
-        code = piece.within(Binding.PRODUCT)
-        negative = term.number < 0
-        if code.startswith(("(-cp.entr(", "cp.sum(-cp.entr(")) and _one_call(code):
-            negative = not negative
-            code = code[2:-1] if code[0] == "(" else code.replace("-", "", 1)
-        written.append(f"{'-' if negative else '+'} {code}" if written else "-" * negative + code)
+        code, minus = piece.within(Binding.PRODUCT), _is_negative(term)
+        written.append(f"{'-' if minus else '+'} {code}" if written else "-" * minus + code)
     return written or ["0"]
 
 
-def _one_call(code: str) -> bool:
-    """Whether its first bracket closes at its end."""
-    depth = 0
-    for position, character in enumerate(code):
-        depth += (character == "(") - (character == ")")
-        if character == ")" and depth == 0:
-            return position == len(code) - 1
-    return False
+def _is_negative(term: Term) -> bool:
+    entropy = any(isinstance(f, Call) and f.name == "xlogx" for f in term.factors)
+    return (term.number < 0) != entropy
 
 
 def _cost(index: Index, pieces: list[Piece]) -> tuple[int, bool]:
@@ -198,7 +204,11 @@ def _summed(index: Index, held: list[Piece]) -> Piece:
     [piece] = sides or vectors
     axis = f", axis={piece.axes.index(index)}" if len(piece.axes) == 2 else ""
     rest = tuple(i for i in piece.axes if i is not index)
-    return Piece(f"{'cp' if piece.live else 'np'}.sum({piece.code}{axis})", rest, piece.live)
+    return Piece(_sum(piece, axis), rest, piece.live)
+
+
+def _sum(piece: Piece, axis: str = "") -> str:
+    return f"{'cp' if piece.live else 'np'}.sum({piece.code}{axis})"
 
 
 def _product(pieces: list[Piece]) -> Piece:
@@ -212,11 +222,13 @@ def _times(a: Piece, b: Piece) -> Piece:
     a, b, live = a.facing(axes), b.facing(axes), a.live or b.live
     if live and a.axes and b.axes:
         return Piece(f"cp.multiply({a.code}, {b.code})", axes, live)
-    return Piece(f"{a.within(Binding.PRODUCT)} * {b.within(Binding.ATOM)}", axes, live, Binding.PRODUCT)
+    return Piece(
+        f"{a.within(Binding.PRODUCT)} * {b.within(Binding.ATOM)}", axes, live, Binding.PRODUCT
+    )
 
 
 def _scaled(number: Fraction, top: list[Piece], bottom: list[Piece], body: Piece | None) -> Piece:
-    if number.denominator > 36 or number.denominator % 5 == 0:
+    if is_decimal(number):
         top.insert(0, Piece(repr(float(number))))
     else:
         top[:0] = [Piece(str(number.numerator))] * (number.numerator != 1)

@@ -1,7 +1,6 @@
 """`derive`, and the four forms of its answer."""
 
 import copy
-import textwrap
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
@@ -13,14 +12,16 @@ from .._base import Formulation
 from ..problems import Dual, Primal
 from .algebra import Symbol
 from .atoms import ATOMS
+from .body import Body
 from .lagrange import Duality, dualised
 from .naming import name_multipliers
-from .page import Page, aligned
+from .page import aligned
 from .primal import Given, given
 from .probing import AnyBuilder, name_of, probed
 from .reading import refuse
-from .source import Body, module
+from .source import module
 from .steps import Steps
+from .styles import Latex, Text
 
 
 def derive(what: AnyBuilder | Formulation | cp.Problem) -> "Derivation":
@@ -49,13 +50,13 @@ class Derivation:
         self._check_weights()
 
     def __str__(self) -> str:
-        return Steps(self._given, self._duality, latex=False).told(self._at_zero)
+        return Steps(self._given, self._duality, Text()).told(self._at_zero)
 
     __repr__ = __str__
 
     def latex(self) -> str:
         """The same steps, as one `align*` of amsmath."""
-        return Steps(self._given, self._duality, latex=True).told(self._at_zero)
+        return Steps(self._given, self._duality, Latex()).told(self._at_zero)
 
     _repr_latex_ = latex
 
@@ -65,7 +66,7 @@ class Derivation:
         self._need_data("problem")
         if self._given.record and self._readable is self._duality:
             return self.formulation.problem
-        return Body(replace(self._given, record=None), self._duality).run()["problem"]
+        return Body(self._given, self._duality, as_record=False).run()
 
     @cached_property
     def formulation(self) -> Formulation:
@@ -76,7 +77,7 @@ class Derivation:
                 "A bare Problem does not say what its classifier is, so its dual has no record. "
                 "Use .problem, or derive a Primal."
             )
-        record: Formulation = Body(self._given, self._readable).run()["result"]
+        record: Formulation = Body(self._given, self._readable, as_record=True).run()
         if isinstance(self._given.record, Dual) and isinstance(record, Dual) and record.kernel:
             record = replace(record, projector=self._given.record.projector)
         return record
@@ -93,11 +94,11 @@ class Derivation:
 
     @property
     def _primal_latex(self) -> str:
-        return aligned(Steps(self._given, self._duality, latex=True).program(self._duality.primal))
+        return aligned(Steps(self._given, self._duality, Latex()).program(self._duality.primal))
 
     @property
     def _dual_latex(self) -> str:
-        return aligned(Steps(self._given, self._duality, latex=True).program(self._duality.dual))
+        return aligned(Steps(self._given, self._duality, Latex()).program(self._duality.dual))
 
     @cached_property
     def _at_zero(self) -> Duality | None:
@@ -119,14 +120,11 @@ class Derivation:
         """The dual divides by the weight of a smooth function."""
         places = [infimum.place for infimum in self._duality.infima if infimum.place]
         weights = [p.m for p in places if ATOMS[p.f.name].slope and p.m.constant and p.m.free]
-        if weights:
-            body = Body(replace(self._given, record=None), self._duality)
-            for weight in weights:
-                body.lines = [f"weight = {body.coder.sum(weight).code}"]
-                body.result = "weight"
-                value = cp.Expression.cast_to_const(body.run()["result"]).value
-                if value is not None and not np.all(value):
-                    refuse("a weight of 0 on some entries of a smooth term", "Leave those rows out.")
+        for weight in weights:
+            body = Body(self._given, self._duality, as_record=False)
+            value = cp.Expression.cast_to_const(body.value(body.coder.sum(weight).code)).value
+            if value is not None and not np.all(value):
+                refuse("a weight of 0 on some entries of a smooth term", "Leave those rows out.")
 
 
 def _dualised(given: Given, kept: Collection[Symbol] = ()) -> Duality:
@@ -155,13 +153,8 @@ def _divides_by_zero(given: Given, duality: Duality) -> bool:
 
 
 def _source(given: Given, title: str) -> str:
-    general = _dualised(given)
-    cases = [(given, general)]
-    if _divides_by_zero(given, general):
-        cases.append((given.at_zero(), _dualised(given.at_zero())))
-    bodies = []
-    for case, duality in cases:
-        readable, page = _readable(case, duality), Page(latex=False)
-        page.rows(Steps(case, readable, latex=False).program(readable.dual))
-        bodies.append((textwrap.dedent(str(page)), Body(case, readable)))
-    return module(given, title, bodies)
+    def body(case: Given) -> Body:
+        return Body(case, _readable(case, _dualised(case)), as_record=case.record is not None)
+
+    divided = _divides_by_zero(given, _dualised(given))
+    return module(title, body(given), body(given.at_zero()) if divided else None)

@@ -48,22 +48,23 @@ def _eliminations(
 ) -> Iterator[Elimination]:
     """The steps that are open, the best first."""
     equations = [c for c in dual.constraints if c.sign == "="]
-    spare = [c for c in equations if not (c.owner and c.owner[0] in kept)]
+    free = [symbol for symbol in multipliers if not symbol.sign]
     signed = [symbol for symbol in reversed(multipliers) if symbol.sign]
-    for symbol in (symbol for symbol in multipliers if not symbol.sign):
-        for equation in spare:
-            if solved := solved_for(symbol, equation):
-                yield Elimination("equation", symbol, *solved[:2], equation)
-    for symbol in signed:
-        once = sum(formula.count(symbol) for formula in dual.formulas()) == 1
+    everywhere = [symbol for formula in dual.formulas() for symbol in formula.symbols()]
+    for symbol in sorted(free + signed, key=lambda symbol: everywhere.count(symbol) > 1):
+        once = everywhere.count(symbol) == 1
         for equation in equations:
             if not (solved := solved_for(symbol, equation)):
                 continue
             indices, value, direction = solved
-            rest = equation.excess.substituted(symbol, indices, ZERO) * direction
-            owner = equation.owner and (equation.owner[0], equation.owner[1] * direction)
-            leaves = Relation(rest, "≤", ZERO, equation.indices, owner=owner if once else None)
-            if once or (equation in spare and len(value.terms) <= 1):
+            spare = not (equation.owner and equation.owner[0] in kept)
+            if not symbol.sign and spare:
+                yield Elimination("equation", symbol, indices, value, equation)
+            elif symbol.sign and (once or (spare and len(value.terms) <= 1)):
+                # With nothing else to change, the inequality has the equation's multiplier.
+                owner = equation.owner and (equation.owner[0], equation.owner[1] * direction)
+                rest = equation.excess.zeroed(symbol) * direction
+                leaves = Relation(rest, "≤", ZERO, equation.indices, owner=owner if once else None)
                 yield Elimination("slack", symbol, indices, value, equation, leaves)
     for symbol in signed:
         costs = [-dual.objective, *(c.excess for c in dual.constraints)]

@@ -1,9 +1,21 @@
 """From a primal to its dual, by the steps of the slide."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 
-from .algebra import ZERO, Call, Entry, Indices, Program, Relation, Sum, Symbol, Term, total, unknown
+from .algebra import (
+    ZERO,
+    Call,
+    Entry,
+    Indices,
+    Program,
+    Relation,
+    Sum,
+    Symbol,
+    Term,
+    total,
+    unknown,
+)
 from .atoms import ATOMS, Place
 from .eliminating import Elimination, reduced
 from .names import Names
@@ -22,11 +34,10 @@ class Infimum:
     value: Sum
     conditions: list[Relation]
 
-    @property
-    def formula(self) -> Sum | None:
+    def formula(self, reduced: Callable[[Sum], Sum] = tidied) -> Sum | None:
         """The best v, where the multipliers alone give it."""
         if self.place and self.place.f.name == "square" and self.place.m.constant:
-            return tidied(self.w / (self.place.m * 2))
+            return factored(reduced(self.w)) / (self.place.m * 2)
         return None
 
 
@@ -41,19 +52,23 @@ class Duality:
     eliminations: list[Elimination]
     dual: Program
 
+    @property
+    def helpers(self) -> list[Symbol]:
+        """The variables of the dual that are not multipliers."""
+        symbols = (symbol for infimum in self.infima for symbol in infimum.value.symbols())
+        return [s for s in dict.fromkeys(symbols) if s.unknown and s not in self.multipliers]
+
     def reduced(self, formula: Sum) -> Sum:
         """A formula in the multipliers, in those that are left in the dual."""
         for step in self.eliminations:
             formula = step.applied(formula)
-        for symbol in self.multipliers.keys() - self.dual.unknowns():
-            formula = formula.substituted(symbol, symbol.indices(), ZERO)
-        return tidied(formula)
+        return tidied(formula.zeroed(*self.multipliers.keys() - self.dual.unknowns()))
 
     def recovered(self, variable: Symbol) -> tuple[Indices, Sum] | Relation | None:
         """A primal variable, as a formula in the dual's or as the multiplier of a constraint."""
         for infimum in self.infima:
-            if infimum.variable is variable and infimum.formula is not None:
-                return infimum.indices, factored(self.reduced(infimum.formula))
+            if infimum.variable is variable and (best := infimum.formula(self.reduced)) is not None:
+                return infimum.indices, best
         for constraint in self.dual.constraints:
             if constraint.owner and constraint.owner[0] is variable:
                 return constraint
@@ -82,11 +97,21 @@ def dualised(primal: Program, names: Names, kept: Collection[Symbol] = ()) -> Du
 
     signs = [(s, s.indices()) for s in multipliers if s.sign and s in dual.unknowns()]
     constraints = [Relation(s(*indices), "≥", ZERO, indices) for s, indices in signs]
-    constraints += sorted(map(arranged, dual.constraints), key=lambda c: c.sign == "=")
+    others = [arranged(c) for c in dual.constraints]
     sense = lifted.sense
-    dual = Program(-sense, factored(dual.objective * sense), tuple(constraints))
+    constraints = constraints + others if sense > 0 else others + constraints
+    constraints.sort(key=lambda c: c.sign == "=")
+    order = sorted(multipliers, key=lambda s: (s.sign, -len(s.axes)))
+    dual = Program(-sense, factored(dual.objective * sense), tuple(constraints), tuple(order))
     return Duality(
-        primal, lifted, multipliers, lagrangian * sense, infima, function * sense, eliminations, dual
+        primal,
+        lifted,
+        multipliers,
+        lagrangian * sense,
+        infima,
+        function * sense,
+        eliminations,
+        dual,
     )
 
 
@@ -100,7 +125,8 @@ def _infimum(variable: Symbol, terms: list[Term]) -> Infimum:
     indices = entry.free if entry else variable.indices()
     w = -Sum(term.without(e, indices) for term, e in held if isinstance(e, Entry))
     if f is None:
-        return Infimum(variable, indices, w, None, ZERO, [_owned(variable, w, ZERO, indices)])
+        equation = Relation(w, "=", ZERO, indices, owner=(variable, 1))
+        return Infimum(variable, indices, w, None, ZERO, [equation])
 
     atom = ATOMS[f.name]
     assert atom.least
@@ -111,7 +137,3 @@ def _infimum(variable: Symbol, terms: list[Term]) -> Infimum:
         replace(c, owner=(variable, 1)) if c.sign == "=" and c.left is w else c for c in conditions
     ]
     return Infimum(variable, indices, w, place, value.summed(*f.free), conditions)
-
-
-def _owned(variable: Symbol, left: Sum, right: Sum, indices: Indices) -> Relation:
-    return Relation(left, "=", right, indices, owner=(variable, 1))

@@ -33,6 +33,11 @@ class Names:
         return name
 
 
+def plain(name: str) -> str:
+    """A user's name, as one printable word."""
+    return "".join(c if c.isprintable() and not c.isspace() else "_" for c in name)
+
+
 def greek(name: str) -> str:
     """lam1 as λ₁."""
     stem = name.rstrip("0123456789")
@@ -57,9 +62,9 @@ def latex(name: str, subscript: str = "") -> str:
     stem = name.rstrip("₀₁₂₃₄₅₆₇₈₉*")
     digits = name[len(stem) :].replace("*", "").translate(_DIGITS)
     letter, *marks = unicodedata.normalize("NFD", stem or "?")
-    plain = letter.isascii() and letter.isalpha()
-    if (plain or letter in _SPELT) and all(mark in _ACCENTS for mark in marks):
-        code = letter if plain else f"\\{_SPELT[letter]} ".replace("\\epsilon", "\\varepsilon")
+    latin = letter.isascii() and letter.isalpha()
+    if (latin or letter in _SPELT) and all(mark in _ACCENTS for mark in marks):
+        code = letter if latin else f"\\{_SPELT[letter]} ".replace("\\epsilon", "\\varepsilon")
         for mark in marks:
             code = f"\\{_ACCENTS[mark]}{{{code.strip()}}}"
     else:

@@ -16,9 +16,8 @@ def name_multipliers(duality: Duality, given: Given, names: Names) -> None:
     for symbol in sorted(duality.multipliers, key=turn):
         wishes = _wishes(symbol, duality.multipliers[symbol], symbol in kept, given)
         symbol.name = names.take(*wishes.split(), *"γηζκθπω")
-    for symbol in duality.function.symbols() + kept:
-        if symbol.unknown and symbol not in duality.multipliers and not symbol.code:
-            symbol.name = symbol.code = names.take(symbol.name)
+    for symbol in duality.helpers:
+        symbol.name = names.take(symbol.name)
 
 
 def _wishes(symbol: Symbol, constraint: Relation, kept: bool, given: Given) -> str:
@@ -33,7 +32,7 @@ def _wishes(symbol: Symbol, constraint: Relation, kept: bool, given: Given) -> s
         if given.rows in axes and constraint.sign != "=" and not _is_bound(constraint):
             return "ξ"
     if _is_bound(constraint):
-        return "μ"
+        return "μ η"
     if given.rows in axes and (kept or constraint.sign != "="):
         return "α α*"
     return "ν" if constraint.sign == "=" else "λ"
@@ -41,4 +40,6 @@ def _wishes(symbol: Symbol, constraint: Relation, kept: bool, given: Given) -> s
 
 def _is_bound(constraint: Relation) -> bool:
     """Whether it is ξ ≥ 0."""
-    return isinstance(constraint.left.lone, Entry) and constraint.sign == "≥" and not constraint.right
+    return (
+        isinstance(constraint.left.lone, Entry) and constraint.sign == "≥" and not constraint.right
+    )

@@ -10,18 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-_FUNCTIONS = {f.__name__: f for f in (abs, float, int, len, max, min, range, sum)}
+# NumPy's methods need __import__, as some import on first use.
+_BUILTINS = {f.__name__: f for f in (abs, float, int, len, max, min, range, sum, __import__)}
 
 
 class Origin(NamedTuple):
     name: str  # the builder's own name for it, if any
     code: str  # in NumPy and the builder's arguments alone
     value: ArrayLike
-
-    def forms(self) -> Iterator[tuple[str, ArrayLike]]:
-        yield self.code, self.value
-        if np.ndim(self.value) == 2:
-            yield f"np.ravel({self.code})", np.ravel(self.value)
 
 
 def origins(build: Callable[..., object], given: Mapping[str, object], *data: str) -> list[Origin]:
@@ -69,13 +65,12 @@ def origins(build: Callable[..., object], given: Mapping[str, object], *data: st
     for name, node in named + parts:
         with contextlib.suppress(Exception), np.errstate(all="ignore"):  # it needs more than NumPy
             code = ast.unparse(node)
-            value = eval(code, {"__builtins__": {**_FUNCTIONS, **_IMPORT}, "np": np, **given})
+            value = eval(code, {"__builtins__": _BUILTINS, "np": np, **given})
             if np.asarray(value).dtype.kind in "bif":
                 found.append(Origin(name, code, value))
+            if np.ndim(value) == 2 and 1 in np.shape(value):
+                found.append(Origin(name, f"np.ravel({code})", np.ravel(value)))
     return found
-
-
-_IMPORT = {"__import__": __import__}  # NumPy's methods import on first use
 
 
 def _assignments(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:

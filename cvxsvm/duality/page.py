@@ -2,15 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TypeAlias
 
-_WIDTH = 72  # of a formula, in characters of text
-
-
-class Row(NamedTuple):
-    label: str
-    formula: str
-    note: str = ""  # a formula too
+Row: TypeAlias = tuple[str, str]  # a label, and a formula
+_WIDTH = 96  # of a row, in characters of text
+_LATEX_WIDTH = 80  # of what LaTeX sets in as much room
 
 
 class Page:
@@ -19,10 +15,10 @@ class Page:
         self.lines: list[str] = []
 
     def heading(self, title: str) -> None:
-        if self.latex:
-            self.lines.append(rf"\rule{{0pt}}{{{'2em' if self.lines else '0pt'}}}\textbf{{{title}}}")
-        else:
+        if not self.latex:
             self.lines += [""] * bool(self.lines) + [title]
+        else:
+            self.lines.append(r"\rule{0pt}{2em}" * bool(self.lines) + rf"\textbf{{{title}}}")
 
     def say(self, sentence: str, *formulas: str) -> None:
         """Each {} stands for a formula."""
@@ -30,30 +26,30 @@ class Page:
 
     def words(self, sentence: str, *formulas: str) -> str:
         if self.latex:
-            sentence = "{}".join(rf"\text{{{{{part}}}}}" if part else "" for part in sentence.split("{}"))
+            sentence = "{}".join(part and rf"\text{{{{{part}}}}}" for part in sentence.split("{}"))
         return sentence.format(*formulas)
 
     def rows(self, rows: Sequence[Row]) -> None:
-        if self.latex and rows:
+        if not self.latex:
+            width = max((len(label) + 2 for label, _ in rows if label), default=0)
+            self.lines += [f"    {label:{width}}{formula}" for label, formula in rows]
+        elif rows:
             self.lines.append(r"\qquad " + aligned(rows))
-            return
-        labels = max((len(row.label) + 2 for row in rows if row.label), default=0)
-        width = max((len(row.formula) for row in rows if row.note), default=0)
-        for label, formula, note in rows:
-            self.lines.append(f"    {label:{labels}}{formula:{width}}    {note}".rstrip())
 
     def wrapped(self, label: str, terms: Sequence[str]) -> list[Row]:
         """A long sum, broken between its terms."""
         lines = [terms[0]]
         for term in terms[1:]:
-            if self._length(lines[-1] + term) > _WIDTH:
-                lines.append((r"\quad {}" if self.latex else "") + term)
+            if self._fits(f"{label}  {lines[-1]} {term}"):
+                lines[-1] += f" {term}"
             else:
-                lines[-1] += " " + term
-        return [Row(label if number == 0 else "", line) for number, line in enumerate(lines)]
+                lines.append("{}" * self.latex + term)
+        return labelled(label, lines)
 
-    def _length(self, formula: str) -> int:
-        return len(re.sub(r"[_^{}]", "", re.sub(r"\\[a-zA-Z]+ ?", "x", formula)) if self.latex else formula)
+    def _fits(self, row: str) -> bool:
+        if not self.latex:
+            return len(row) <= _WIDTH
+        return len(re.sub(r"[_^{} ]", "", re.sub(r"\\[a-zA-Z]+", "x", row))) <= _LATEX_WIDTH
 
     def __str__(self) -> str:
         if not self.latex:
@@ -61,8 +57,11 @@ class Page:
         return "\\begin{align*}\n& " + " \\\\\n& ".join(self.lines) + "\n\\end{align*}"
 
 
+def labelled(label: str, lines: Sequence[str]) -> list[Row]:
+    return [("" if number else label, line) for number, line in enumerate(lines)]
+
+
 def aligned(rows: Sequence[Row]) -> str:
-    labelled, noted = any(row.label for row in rows), any(row.note for row in rows)
-    cells = ([row.label] * labelled + [row.formula] + [row.note] * noted for row in rows)
-    lines = ("& " + " && ".join(line) for line in cells)
+    labels = any(label for label, _ in rows)
+    lines = (f"& {label} && {formula}" if labels else f"& {formula}" for label, formula in rows)
     return "\\begin{aligned}\n  " + " \\\\\n  ".join(lines) + "\n\\end{aligned}"

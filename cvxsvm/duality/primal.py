@@ -3,16 +3,17 @@
 import contextlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cvxpy as cp
 import numpy as np
 
 from .._base import Formulation, Matrix, Vector, checks
 from ..problems import Dual, Primal
-from .algebra import ZERO, Axis, Indices, Program, Sum, Symbol
+from .algebra import Axis, Indices, Program, Sum, Symbol
 from .atoms import has_domain
 from .constants import Constants
-from .names import Names
+from .names import Names, greek, plain
 from .origins import Origin
 from .reading import Reader, refuse
 from .selections import fresh
@@ -45,6 +46,16 @@ class Given:
     def features(self) -> Axis | None:
         return self.constants.points.axes[1].root if self.constants.points else None
 
+    @cached_property
+    def indexed(self) -> set[Axis]:
+        """The axes whose index is always printed: rows, picks of rows, and classes."""
+        symbols = [s for s in self.program.symbols() if len(s.axes) == 2]
+        classes = {s.axes[1].root for s in symbols if s.unknown}
+        picks = {s.axes[0].root for s in symbols if s.value is None and s.axes[1].root is self.rows}
+        return {
+            axis for axis in (*classes, *picks, self.rows) if axis and axis is not self.features
+        }
+
     @property
     def is_svm_dual(self) -> bool:
         return isinstance(self.record, Dual) or (
@@ -53,14 +64,15 @@ class Given:
 
     def zeros(self) -> list[Symbol]:
         """The options that are 0 unless they are set."""
-        values = {s: v.value if isinstance(v, cp.Parameter) else v for s, v in self.defaults.items()}
+        values = {
+            s: v.value if isinstance(v, cp.Parameter) else v for s, v in self.defaults.items()
+        }
         present = self.program.symbols()
         return [symbol for symbol, value in values.items() if value == 0 and symbol in present]
 
     def at_zero(self) -> "Given":
-        program = self.program
-        for symbol in self.zeros():
-            program = program.mapped(lambda f, s=symbol: f.substituted(s, (), ZERO))
+        zeros = self.zeros()
+        program = self.program.mapped(lambda formula: formula.zeroed(*zeros))
         if sum(map(has_domain, program.formulas())) < sum(map(has_domain, self.program.formulas())):
             refuse("a weight of 0 on log or entr", "Leave the term out, and state its domain.")
         return replace(self, program=program)
@@ -75,7 +87,7 @@ def given(what: Formulation | cp.Problem, probe: Probe | None = None) -> Given:
 
     names = Names()
     variables = [*problem.variables(), *(v for e in outputs.values() for v in e.variables())]
-    own = {v.id: "_".join(v.name().split()) for v in variables if v.name() != f"var{v.id}"}
+    own = {v.id: plain(v.name()) for v in variables if v.name() != f"var{v.id}"}
     own = {key: names.take(name or "x") for key, name in own.items()}
     constants = Constants(names, probe.origins if probe else None)
     _know_the_data(constants, problem, record, probe)
@@ -94,7 +106,9 @@ def given(what: Formulation | cp.Problem, probe: Probe | None = None) -> Given:
         replace(reader.constraint(c), wish="α" if c is margins else "")
         for c in [*problem.constraints, *declared]
     )
-    program = Program(1 if isinstance(problem.objective, cp.Minimize) else -1, objective, constraints)
+    sense = 1 if isinstance(problem.objective, cp.Minimize) else -1
+    order = tuple(reader.symbols[key] for key in sorted(reader.symbols))  # as they were declared
+    program = Program(sense, objective, constraints, order)
 
     readouts = {}
     for name, e in outputs.items():
@@ -139,14 +153,14 @@ def _know_the_data(
     constants.labels = constants.add("y", y, code="y")
     rows = constants.labels.axes[0]
     if isinstance(record, Primal) and record.h:
-        constants.points = constants.add("H", checks.features(record.X, record.h), recipe="h(X)")
+        constants.points = constants.add("H", checks.features(record.X, record.h), made="h(X)")
     elif X is not None:
         constants.points = constants.add("X", X, code="X")
     if constants.points:
         rows.join(constants.points.axes[0])
     if isinstance(record, Dual) and record.kernel:
         K = record.kernel(record.X, record.X) if record.gram is None else record.gram
-        constants.gram = constants.add("K", K, recipe="gram_matrix(X, kernel, indefinite)[0]")
+        constants.gram = constants.add("K", K, made="gram_matrix(X, kernel, indefinite)[0]")
         for axis in constants.gram.axes:
             rows.join(axis)
 
@@ -154,16 +168,15 @@ def _know_the_data(
     if record and not probe:
         options = {"C": record.C} | record._options
     for name, value in options.items():
-        if isinstance(value, cp.Parameter):
-            constants.option(name, value)
-        elif np.asarray(value).dtype.kind in "if" and np.isfinite(value).all():
-            numbers = np.array(value, dtype=float)
-            if not np.ptp(numbers):
-                constants.option(name, float(numbers.max()))
-            elif numbers.shape == y.shape:
-                constants.option(name, numbers)
-                constants.options[-1].sign = int(numbers.min() >= 0)
-                rows.join(constants.options[-1].axes[0])
+        if not isinstance(value, cp.Parameter):
+            numbers = np.array(value)
+            if numbers.dtype.kind not in "if" or not np.isfinite(numbers).all():
+                continue
+            value = numbers.astype(float) if np.ptp(numbers) else float(numbers.max())
+        option = constants.add(greek(name), value, code=name)
+        constants.options.append(option)
+        if isinstance(value, np.ndarray):
+            option.sign = int(value.min() >= 0)
 
 
 def _data_in(problem: cp.Problem) -> tuple[Matrix | None, Vector | None]:

@@ -28,12 +28,17 @@ def arguments_of(build: AnyBuilder) -> tuple[dict[str, object], dict[str, object
     parameters = list(inspect.signature(build).parameters.values())
     named = [p for p in parameters[2:] if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
     functions = {"kernel": Gaussian(2.0), "h": _features}
-    needed = {p.name: functions[p.name] for p in named if p.name in functions and p.default is p.empty}
+    needed = {
+        p.name: functions[p.name] for p in named if p.name in functions and p.default is p.empty
+    }
     numbers = {
         p.name: None if p.default is p.empty else p.default
         for p in named
         if p.name not in needed
-        and (p.default is p.empty or (isinstance(p.default, Real) and not isinstance(p.default, bool)))
+        and (
+            p.default is p.empty
+            or (isinstance(p.default, Real) and not isinstance(p.default, bool))
+        )
     }
     return numbers, dict(needed)
 
@@ -42,7 +47,9 @@ def _features(X: Matrix) -> Dense:
     return np.hstack([dense(X), np.tanh(dense(X)[:, :6])])
 
 
-def built(build: AnyBuilder, X: Dense, y: np.ndarray, **options: object) -> Formulation | cp.Problem:
+def built(
+    build: AnyBuilder, X: Dense, y: np.ndarray, **options: object
+) -> Formulation | cp.Problem:
     try:
         made = build(X.copy(), y.copy(), **options)
     except Exception as error:  # it is the user's code, and can raise anything

@@ -1,7 +1,7 @@
 """From CVXPY's expression trees to formulas in index notation."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from fractions import Fraction
 from typing import NoReturn
 
 import cvxpy as cp
@@ -26,10 +26,11 @@ from cvxpy.atoms.quad_form import QuadForm
 from cvxpy.constraints import Equality, Inequality
 
 from .._phrases import printable
-from .algebra import ONE, ZERO, Entry, Index, Indices, Relation, Sum, Symbol, Term, call, total
+from .algebra import ONE, ZERO, Indices, Relation, Sum, Symbol, Term, call, total
 from .algebra import unknown as new_unknown
 from .atoms import ATOMS, has_domain
-from .constants import Constants, Role
+from .constants import Constants
+from .scalars import Role
 from .selections import Selections, fresh
 
 _BY_CLASS = {atom.reads: name for name, atom in ATOMS.items() if atom.reads}
@@ -58,10 +59,10 @@ class Reader:
         self.constants, self.names = constants, variables
         self.symbols: dict[int, Symbol] = {}
         self.selections = Selections(constants, self.read)
-        self.in_objective = self.of_a_dual = False
+        self.in_objective = self.maximising = False
 
     def objective(self, objective: cp.Minimize | cp.Maximize) -> Sum:
-        self.in_objective, self.of_a_dual = True, isinstance(objective, cp.Maximize)
+        self.in_objective, self.maximising = True, isinstance(objective, cp.Maximize)
         formula = self.whole(objective.expr)
         self.in_objective = False
         return formula
@@ -78,7 +79,7 @@ class Reader:
         if not isinstance(c, Inequality | Equality):
             refuse(f"a {type(c).__name__} constraint", "Write it with <=, >=, == and norms.")
         at = fresh(*c.shape)
-        capped = self.of_a_dual and self.constants.labels and isinstance(c.args[0], cp.Variable)
+        capped = self.maximising and self.constants.labels and isinstance(c.args[0], cp.Variable)
         left = self.spread(c.args[0], at, "floor")
         right = self.spread(c.args[1], at, "cap" if capped and isinstance(c, Inequality) else "")
         used = tuple(i for i in at if i.axis.size > 1 or i in (left.free + right.free))
@@ -165,7 +166,9 @@ class Reader:
                 key = e._orig_key if isinstance(e, index) else e.key
                 if isinstance(part, Elementwise) and not part.domain and part.variables():
                     if all(arg.shape in (part.shape, ()) for arg in part.args):  # pick, then apply
-                        return self.read(part.copy([a[key] if a.shape else a for a in part.args]), at)
+                        return self.read(
+                            part.copy([a[key] if a.shape else a for a in part.args]), at
+                        )
                 return self.selections.indexed(part, key, at)
             case Hstack() | Vstack() | Concatenate(axis=int()), _:
                 return self.selections.stacked(e, at)
@@ -233,13 +236,11 @@ class Reader:
         return formula, tuple(over)
 
     def _quotient(self, top: Sum, bottom: cp.Expression, at: Indices) -> Sum:
-        sizes = [term.over[0].axis for term in top.terms if term.over]
-        if sizes and isinstance(bottom, cp.Constant) and not bottom.shape and sizes[0].size > 2:
+        axis = next((term.over[0].axis for term in top.terms if term.over), None)
+        if axis and axis.size > 2 and isinstance(bottom, cp.Constant) and not bottom.shape:
             for times in 1, 2:  # a mean, or half of one
-                if bottom.value == times * sizes[0].size:
-                    y = self.constants.labels
-                    wishes = "N" if y and y.axes[0].root is sizes[0].root else "n m p"
-                    return top / (self.constants.size(sizes[0], wishes)() * times)
+                if bottom.value == times * axis.size:
+                    return top / (self.constants.length(axis) * times)
         return top / self.spread(bottom, at)
 
     def _quadratic(self, e: QuadForm, bend: int) -> Sum:
@@ -253,28 +254,30 @@ class Reader:
             return self.constants.scalar(scale, "square" if scale != 1 else "") * squares
         matrix = self.read(P, (j, k), "matrix")
         match matrix.terms:
-            case [Term(over=[m]) as term] if _twice(term, self.constants.points):
+            case [Term(number, factors, [feature])] if matrix.count(self.constants.points) == 2:
                 # P holds the points' inner products, so this is the square of a sum of points.
-                half = Term(ONE.terms[0].number, tuple(f for f in term.factors if j in f.free))
-                scale = Sum([replace(term, factors=tuple(f for f in term.factors if not f.free), over=())])
-                inner = (Sum([half]) * vector).summed(j)
-                return scale * call("square", inner, curvature=bend).summed(m)
+                half = Sum([Term(Fraction(1), tuple(f for f in factors if j in f.free))])
+                weight = Sum([Term(number, tuple(f for f in factors if not f.free))])
+                if not (weight * (half * half.renamed({j: k})).summed(feature) - matrix):
+                    inner = (half * vector).summed(j)
+                    return weight * call("square", inner, curvature=bend).summed(feature)
         args = vector, vector.renamed({j: k}), matrix * sign
         return call("quad_form", *args, over=(j, k), curvature=bend) * sign
 
     def _role(self, weight: cp.Expression, weighed: cp.Expression) -> Role:
-        if not self.in_objective or weight.variables() or not weighed.variables():
+        """What a constant is, going by the term of the objective that it multiplies."""
+        if not self.in_objective or weight.variables() or isinstance(weight, Promote):
             return ""
+        labels = self.constants.labels
+        if weight.shape:
+            return "" if labels and self.maximising else "price"
         core = weighed.args[0] if isinstance(weighed, CvxpySum) else weighed
-        y = self.constants.labels
-        on_rows = y is not None and y.axes[0].size in {core.size, *(a.size for a in core.args[:1])}
+        sizes = [part.shape[0] for part in (core, *core.args[:1]) if part.shape]
         if isinstance(core, cp.quad_over_lin | Power | QuadForm):
             return "square"
-        if isinstance(core, Pnorm | cp.norm1 | cp.norm_inf | cp.abs) and not on_rows:
-            return "penalty"
-        if weight.ndim == 1 and not isinstance(weight, Promote):
-            return "" if self.of_a_dual and y else "price"
-        return "price" if on_rows and not self.of_a_dual else "penalty" if core.args[:1] and not core.is_affine() else ""
+        if labels and labels.axes[0].size in sizes:
+            return "" if self.maximising else "price"
+        return "" if core.is_affine() else "penalty"
 
 
 def _remedy(name: str) -> str:
@@ -305,12 +308,3 @@ def _multiple_of_identity(P: np.ndarray) -> float:
     diagonal = P.diagonal()
     plain = (P != 0).sum() == len(diagonal) and (diagonal == diagonal[0]).all()
     return float(diagonal[0]) if plain else 0.0
-
-
-def _twice(term: Term, points: Symbol | None) -> bool:
-    """Whether it is c·xᵢᵀxⱼ or c·yᵢyⱼxᵢᵀxⱼ."""
-    entries = [f for f in term.factors if f.free]
-    if not all(isinstance(f, Entry) and f.power == 1 for f in entries):
-        return False
-    symbols = [f.symbol for f in entries if isinstance(f, Entry)]
-    return all(symbols.count(s) == 2 for s in symbols) and points in symbols

@@ -39,8 +39,13 @@ def _of_a_dual(given: Given, duality: Duality) -> tuple[str, list[Argument]]:
     scores = _beside(-w, y, (i,))
     beta0 = duality.reduced(Sum(term for term in scores.terms if i not in term.free))
     if K and infima[0].place and K in infima[0].value.symbols():
-        z = next(s for s in infima[0].value.symbols() if s.unknown and s not in duality.multipliers)
-        return "Dual", [("", _whole(z)), ("kernel", "kernel"), ("gram", K.code), ("beta0", ((), beta0))]
+        z = next(s for s in infima[0].value.symbols() if s in duality.helpers)
+        return "Dual", [
+            ("", _whole(z)),
+            ("kernel", "kernel"),
+            ("gram", K.code),
+            ("beta0", ((), beta0)),
+        ]
     j = Index(X.axes[1])
     if beta := duality.reduced(_beside(scores, X, (i, j))):
         return "Primal", [("", ((j,), beta)), ("", ((), beta0))]

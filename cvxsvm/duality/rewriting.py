@@ -26,7 +26,7 @@ def rewritten(primal: Program, names: Names, linear: Collection[Symbol] = ()) ->
             return Sum.of(f)
         atom = ATOMS[f.name]
         if atom.least is None:
-            t = unknown(names.take(*("ξts" if f.free else "tsξ")), f.free)(*f.free)
+            t = unknown(names.take(*("ξζts" if f.free else "tsξ")), f.free)(*f.free)
             for arg in (*f.args, ZERO) if f.name == "pos" else f.args:
                 indices = f.free + tuple(i for i in f.over if i in arg.free)
                 added.append(Relation(t, "≥" if atom.curvature > 0 else "≤", arg, indices))
@@ -36,7 +36,7 @@ def rewritten(primal: Program, names: Names, linear: Collection[Symbol] = ()) ->
             claimed.add(variable)
             return Sum.of(f)
         indices = f.over[:1] if f.name == "quad_form" else tuple(dict.fromkeys(arg.free + f.over))
-        symbol = unknown(names.take(*"uvrs"), indices)
+        symbol = unknown(names.take(*("UVRS" if len(indices) == 2 else "uvrs")), indices)
         u = symbol(*indices)
         claimed.add(symbol)
         if not arg.affine:

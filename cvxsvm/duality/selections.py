@@ -8,9 +8,11 @@ import cvxpy as cp
 import numpy as np
 from cvxpy.atoms.affine.hstack import Hstack
 from cvxpy.atoms.affine.vstack import Vstack
+from numpy.typing import ArrayLike
 
 from .algebra import ONE, Axis, Index, Indices, Recipe, Sum, Symbol, total
 from .constants import Constants
+from .names import SUBSCRIPTS
 
 Read: TypeAlias = Callable[[cp.Expression, Indices], Sum]
 _DENSE = 1000  # the longest side of an identity matrix that is worth writing as np.eye
@@ -25,19 +27,21 @@ class Selections:
         self.constants, self.read = constants, read
         self.made: dict[object, Symbol] = {}
 
-    def matrix(self, wishes: str, code: str, sizes: Indices, at: Indices, meaning: str = "") -> Sum:
+    def matrix(
+        self, wishes: str, code: str, sizes: Indices, at: Indices, words: str, key: str = ""
+    ) -> Sum:
         """An array of 0 and 1, whose code has a {} for the length of each of `sizes`."""
-        key = code, tuple(index.axis.size for index in sizes + at)
-        if key not in self.made:
-            symbol = self.made[key] = self.constants.add(wishes, None)
+        same = code, tuple(index.axis.size for index in sizes + at)
+        if same not in self.made:
+            symbol = self.made[same] = self.constants.add(wishes, None)
             symbol.axes, symbol.sign = tuple(index.axis for index in at), 1
             symbol.recipe = Recipe(code, tuple(index.axis for index in sizes))
-            symbol.meaning = meaning
-        return self.made[key](*at)
+            symbol.meaning = words, key
+        return self.made[same](*at)
 
     def identity(self, i: Index, j: Index) -> Sum:
         i.axis.join(j.axis)
-        return self.matrix("I", _eye(i), (i,), (i, j))
+        return self.matrix("I", _eye(i), (i,), (i, j), "the identity matrix")
 
     def indexed(self, part: cp.Expression, key: object, at: Indices) -> Sum | None:
         keys = list(key) if isinstance(key, tuple) else [key]
@@ -74,30 +78,31 @@ class Selections:
         return (picks * self.read(part, tuple(inner))).summed(*(j for j in inner if j not in at))
 
     def _unit(self, j: Index, k: int) -> Sum:
-        position = self._count(k)
-        place = f"{{0}} - {-k}" if k < 0 else position
-        name = "e" + (str(k + 1) if position.isdigit() else "").translate(_SUBSCRIPTS)
-        code = f"np.eye(1, {{0}}, {place})[0]"
-        return self.matrix(name, code, (j,), (j,), f"the unit vector that picks [{position}]")
+        position = self._position(k)
+        name = "e" + (str(k + 1).translate(SUBSCRIPTS) if position.isdigit() else "")
+        code = f"np.eye({{}})[{position}]"
+        if j.axis.size > _DENSE:
+            code = f"np.eye(1, {{0}}, {f'{{0}} - {-k}' if k < 0 else position})[0]"
+        return self.matrix(name, code, (j,), (j,), "the unit vector that picks ", f"[{position}]")
 
-    def _rows(self, i: Index, j: Index, k: object) -> Sum:
+    def _rows(self, i: Index, j: Index, k: slice | ArrayLike) -> Sum:
         if isinstance(k, slice):
-            ends = ["" if end is None else self._count(end) for end in (k.start, k.stop, k.step)]
-            code = ":".join(ends if ends[2] else ends[:2])
+            ends = ["" if end is None else self._position(end, j) for end in (k.start, k.stop)]
+            code = ":".join(ends + [str(k.step)] * (k.step is not None))
         else:
             code = self.constants.positions(np.asarray(k))
-        braced = code.replace("{", "{{").replace("}", "}}")
-        entry = self.matrix("S T U V", f"{_eye(j)}[{braced}]", (j,), (i, j), _picks(code))
-        length = Recipe(f"len(np.arange({{}})[{braced}])", (j.axis,))
-        i.axis.root.recipe = i.axis.root.recipe or length
-        return entry
+        key, words = Recipe.literal(code).code, "the matrix that picks "
+        i.axis.describe(Recipe(f"len(np.arange({{}})[{key}])", (j.axis,)))
+        return self.matrix("S T U V", f"{_eye(j)}[{key}]", (j,), (i, j), words, f"[{code}]")
 
-    def _count(self, number: int) -> str:
-        """In a builder, a position that equals a size of our data is that size."""
-        if self.constants.origins and self.constants.points:
-            for axis, code in zip(self.constants.points.axes, ("len(y)", "X.shape[1]"), strict=True):
+    def _position(self, number: int, sliced: Index | None = None) -> str:
+        """In a builder, a position that equals a size of our data is that size. Otherwise only
+        the d of w[:d] is, in a vector that ends with β₀."""
+        if X := self.constants.points:
+            for axis, code in zip(X.axes, ("len(y)", "X.shape[1]"), strict=True):
                 for shift, suffix in (0, ""), (1, " + 1"), (-1, " - 1"):
-                    if number == axis.size + shift:
+                    last = sliced and sliced.axis.size == number + 1 and not shift
+                    if number == axis.size + shift and (self.constants.origins or last):
                         return code + suffix
         return str(number)
 
@@ -124,8 +129,7 @@ class Selections:
                 place = self.matrix("E F G", f"{eye}{start}).T", (j, i, *before), (i, j), meaning)
                 parts.append((place * block).summed(j))
             before += (j,)
-        lengths = Recipe(" + ".join("{}" for _ in before), tuple(j.axis for j in before))
-        i.axis.root.recipe = i.axis.root.recipe or lengths
+        i.axis.describe(Recipe(" + ".join("{}" for _ in before), tuple(j.axis for j in before)))
         return total(parts)
 
     def reshaped(self, part: cp.Expression, order: str, at: Indices) -> Sum:
@@ -145,19 +149,12 @@ class Selections:
         if len(pair) == 1:
             return ONE
         fast, slow = pair if order == "F" else pair[::-1]
-        k.axis.root.recipe = k.axis.root.recipe or Recipe("({}) * ({})", (fast.axis, slow.axis))
+        k.axis.describe(Recipe("({}) * ({})", (fast.axis, slow.axis)))
         meaning = "the matrix that gives each entry of a reshaped array its row or column"
         tiled, repeated = "np.tile(np.eye({}), ({}, 1))", "np.repeat(np.eye({}), {}, axis=0)"
         return self.matrix("R", tiled, (fast, slow), (k, fast), meaning) * self.matrix(
             "R", repeated, (slow, fast), (k, slow), meaning
         )
-
-
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-
-
-def _picks(code: str) -> str:
-    return f"the matrix that picks [{code}]"
 
 
 def _eye(index: Index) -> str:

@@ -46,8 +46,13 @@ def _tidied(f: Factor) -> Sum:
 
 
 def _negative(formula: Sum) -> bool:
-    """Whether it reads better with the other sign, going by its longest term."""
-    return max(formula.terms, key=lambda term: (len(term.factors), term.number)).number < 0
+    """Whether it reads better with the other sign, going by the first of its longest terms."""
+    terms = [term for term in formula.terms if not term.constant] or formula.terms
+    return max(terms, key=_length).number < 0 and sign(formula) <= 0
+
+
+def _length(term: Term) -> int:
+    return sum(bool(factor.free) for factor in term.factors)
 
 
 def factored(formula: Sum) -> Sum:
@@ -60,18 +65,22 @@ def factored(formula: Sum) -> Sum:
 
 
 def _factored(formula: Sum) -> Sum:
-    for term in formula.terms:
+    for first, term in enumerate(formula.terms):
         for entry in (f for f in term.factors if isinstance(f, Entry) and f.constant):
-            rests = {other: _divided(other, entry, term) for other in formula.terms}
+            rests = {other: _divided(other, entry, term) for other in formula.terms[first:]}
             inner = Sum(rest for rest in rests.values() if rest)
-            if len(inner.terms) > 1 and inner.affine and not any(t.constant for t in inner.terms):
+            if len(inner.terms) > 1 and len(inner.free) < 3 and inner.affine and not inner.constant:
                 flip = -1 if all(t.number < 0 for t in inner.terms) else 1
                 product = Sum.of(entry) * _factored(inner * flip) * flip
                 product = product.summed(*(i for i in entry.indices if i in term.over))
-                first = formula.terms.index(term)
-                others = [other for other in formula.terms[first:] if not rests[other]]
+                others = [other for other, rest in rests.items() if not rest]
                 return _factored(Sum([*formula.terms[:first], *product.terms, *others]))
-    return Sum(sorted(formula.terms, key=lambda term: term.number < 0))
+    # As on the slides: ½‖β‖² + C Σ ξᵢ, βᵀxᵢ + β₀, and what is subtracted last.
+    added = [term for term in formula.terms if term.number > 0]
+    added.sort(key=lambda term: (not term.constant, Sum([term]).affine, -_length(term)))
+    taken = [term for term in formula.terms if term.number < 0]
+    taken.sort(key=lambda t: any(isinstance(f, Call) and f.name == "square" for f in t.factors))
+    return Sum(added + taken)
 
 
 def _divided(term: Term, entry: Entry, home: Term) -> Term | None:
@@ -86,15 +95,20 @@ def _divided(term: Term, entry: Entry, home: Term) -> Term | None:
 
 def arranged(relation: Relation) -> Relation:
     """With the main terms on the left, and as few minus signs as may be."""
-    terms = relation.excess.terms
-    left = [t for t in terms if not Sum([t]).affine]
-    left = left or [t for t in terms if not t.constant and not _is_slack(t)]
-    left = left or [t for t in terms if not t.constant] or list(terms)
-    positive = [t for t in left if t.number > 0]
-    if len(left) == len(terms) == 2 and len(positive) == 1 and relation.sign != "=":
-        left = positive
-    main, rest = Sum(left), Sum(left) - relation.excess
-    result = replace(relation, left=main, sign="=" if relation.sign == "=" else "≤", right=rest)
+    excess, equation = relation.excess, relation.sign == "="
+    unknown = [term for term in excess.terms if not term.constant]
+    main = Sum(
+        [term for term in unknown if not Sum([term]).affine]
+        or [term for term in unknown if equation or not _is_slack(term)]
+        or unknown
+    )
+    if (
+        len(main.terms) == len(excess.terms) == 2
+        and main.terms[0].number * main.terms[1].number < 0
+    ):
+        main = Sum([min(main.terms, key=lambda term: (_length(term), term.number < 0))])
+    rest = main - excess
+    result = replace(relation, left=main, sign="=" if equation else "≤", right=rest)
     if main and _negative(main):
         result = replace(result, left=-rest, right=-main).turned()
     return result.mapped(factored)

@@ -2,26 +2,29 @@
 
 from dataclasses import replace
 
-from . import names
-from .algebra import ZERO, Call, Entry, Program, Relation, Sum, Symbol
+from .algebra import ZERO, Entry, Program, Relation, Sum, Symbol
 from .atoms import ATOMS
 from .eliminating import solved_for
+from .inner_products import only_inner_products
 from .lagrange import Duality, Infimum
 from .notation import Notation
-from .page import Page, Row
+from .page import Page, Row, labelled
 from .primal import Given
 from .simplifying import arranged, factored, sign, tidied
+from .styles import Text
 
 
 class Steps:
-    def __init__(self, given: Given, duality: Duality, latex: bool) -> None:
-        self.given, self.duality = given, duality
-        self.write, self.page = Notation(given, latex), Page(latex)
+    def __init__(self, given: Given, duality: Duality, style: Text) -> None:
+        self.given, self.duality, self.style = given, duality, style
+        self.write, self.page = Notation(given, style), Page(style.latex)
+        self.new = [s for s in duality.lifted.unknowns() if s not in duality.primal.unknowns()]
 
     def told(self, at_zero: Duality | None = None) -> str:
+        """`at_zero` is the derivation for options that are 0 by default, if it is another."""
         self._primal()
         self._lagrangian()
-        self._stationarity()
+        self._derivatives()
         self._function()
         self._dual(at_zero)
         self._kkt()
@@ -30,30 +33,30 @@ class Steps:
 
     def program(self, program: Program) -> list[Row]:
         verb = self.page.words("minimise" if program.sense > 0 else "maximise")
-        lines = self.write.relations(program.constraints)
-        rows = [Row("" if n else self.page.words("subject to"), c) for n, c in enumerate(lines)]
-        return self.page.wrapped(verb, self.write.terms(program.objective, {})) + rows
+        lines = self.write.relations([self._defining(c) for c in program.constraints])
+        objective = self.page.wrapped(verb, self.write.terms(program.objective, {}))
+        return objective + labelled(self.page.words("subject to"), lines)
+
+    def _defining(self, constraint: Relation) -> Relation:
+        """With a new variable on the left of its equation."""
+        new = isinstance(u := constraint.right.lone, Entry) and u.symbol in self.new
+        return constraint.turned() if new and constraint.sign == "=" else constraint
 
     def _primal(self) -> None:
-        page, duality = self.page, self.duality
+        page, duality, write = self.page, self.duality, self.write
         page.heading("Primal")
         page.rows(self.program(duality.primal))
-        for symbol in duality.primal.symbols():
-            self._legend(symbol)
-        if new := [s for s in duality.lifted.unknowns() if s not in duality.primal.unknowns()]:
-            page.say("With {} standing for parts of it, the same problem is", self.write.listed(new))
+        data = duality.primal.symbols()
+        numbers = [s for s in data if isinstance(s.value, float) and not s.recipe]
+        if numbers and not self.given.constants.origins:
+            page.say("Here {}.", ", ".join(f"{write.listed([s])} = {s.value:g}" for s in numbers))
+        for symbol in (symbol for symbol in data if symbol.meaning):
+            words, code = symbol.meaning
+            page.say(f"{{}} is {words}{{}}.", write.listed([symbol]), self.style.code(code))
+        if self.new:
+            kind = "variables" if len(self.new) > 1 else "variable"
+            page.say(f"With the new {kind} {{}}, the same problem is", write.listed(self.new))
             page.rows(self.program(duality.lifted))
-
-    def _legend(self, symbol: Symbol) -> None:
-        name, latex = self.write.listed([symbol]), self.page.latex
-        if symbol.meaning.startswith(("the ", "a ")):
-            words, bracket, code = symbol.meaning.partition("[")
-            self.page.say(f"{{}} is {words}{{}}.", name, _code(bracket + code, latex))
-        elif symbol.meaning:
-            self.page.say("{} is {}.", name, _code(symbol.meaning, latex))
-        elif isinstance(symbol.value, float) and not self.given.constants.origins:
-            if not symbol.recipe:
-                self.page.say("Here {}.", f"{name} = {symbol.value:g}")
 
     def _lagrangian(self) -> None:
         page, duality, write = self.page, self.duality, self.write
@@ -64,79 +67,81 @@ class Steps:
             page.say("with a multiplier for each constraint:")
         rows = []
         for symbol, constraint in duality.multipliers.items():
-            entry, *rest = write.sides(Relation(symbol(*constraint.indices), "≥", ZERO))
-            label = " ".join([entry, *rest]) if symbol.sign else page.words("{} free", entry)
-            rows.append(Row(label, page.words("for {}", write.relation(constraint))))
+            sides = write.sides(self._positive(symbol))
+            label = " ".join(sides) if symbol.sign else page.words("{} free", sides[0])
+            rows.append((label, page.words("for {}", write.relation(self._defining(constraint)))))
         page.rows(rows)
 
-    def _stationarity(self) -> None:
-        page = self.page
+    def _positive(self, multiplier: Symbol) -> Relation:
+        return Relation(multiplier(*self.duality.multipliers[multiplier].indices), "≥", ZERO)
+
+    def _derivatives(self) -> None:
+        page, write, d = self.page, self.write, self.style.sign("∂")
         page.heading("Setting the derivatives to zero")
         rows = []
         for infimum in self.duality.infima:
-            name = self.write.listed([infimum.variable])
-            label = rf"\partial L/\partial {name}:" if page.latex else f"∂L/∂{name}:"
-            if infimum.place and not ATOMS[infimum.place.f.name].slope:
-                [bound] = (self.write.relation(c.mapped(tidied).mapped(factored)) for c in infimum.conditions)
-                rows.append(Row(label, page.words("has a kink, and can be zero only if {}", bound)))
-            else:
-                rows.append(Row(label, self.write.relation(self._stationary(infimum))))
+            line = write.relation(self._stationary(infimum))
+            for bound in _kink(infimum):
+                line = page.words("a norm has a kink, so this needs {}", write.relation(bound))
+            rows.append((f"{d}L/{d}{write.listed([infimum.variable])}:", line))
         page.rows(rows)
 
     def _stationary(self, infimum: Infimum) -> Relation:
-        v, indices, place = infimum.variable(*infimum.indices), infimum.indices, infimum.place
-        if infimum.formula is not None:
-            return Relation(v, "=", factored(infimum.formula), indices)
+        indices, place = infimum.indices, infimum.place
+        if (best := infimum.formula()) is not None:
+            return Relation(infimum.variable(*indices), "=", best, indices)
         if place is None:
-            equation = infimum.conditions[0]
             gone = [step.symbol for step in self.duality.eliminations if not step.symbol.sign]
             for symbol in [*gone, *self.duality.multipliers]:
-                if solved := solved_for(symbol, equation):
+                if solved := solved_for(symbol, infimum.conditions[0]):
                     return Relation(symbol(*solved[0]), "=", factored(solved[1]), indices)
-            return arranged(equation)
-        if slope := ATOMS[place.f.name].slope:
-            gradient = place.m * slope(place) * ATOMS[place.f.name].curvature
-            flip = -1 if sign(gradient) < 0 or ATOMS[place.f.name].curvature < 0 else 1
-            return Relation(factored(place.w * flip), "=", gradient * flip, indices)
-        # For a norm, w is in its subdifferential if it is within the bound and lines up with v.
-        lined_up = (factored(place.w) * v).summed(*place.f.over)
+            return arranged(infimum.conditions[0])
+        atom = ATOMS[place.f.name]
+        if atom.slope:
+            pull = factored(place.w * atom.curvature)
+            return Relation(pull, "=", place.m * atom.slope(place), indices)
+        # w is a subgradient of a norm if it is within the bound, and lines up with v.
+        lined_up = (factored(place.w) * place.v).summed(*place.f.over)
         return Relation(lined_up, "=", place.m * Sum.of(place.f), place.free)
 
     def _function(self) -> None:
-        page, duality, write = self.page, self.duality, self.write
+        page, duality, write, spelt = self.page, self.duality, self.write, self.style.sign
         page.heading("Dual function")
-        extreme = ("\\" if page.latex else "") + ("inf" if duality.primal.sense > 0 else "sup")
-        label = f"g({write.listed(list(duality.multipliers))}) = {extreme} L ="
+        least = duality.primal.sense > 0
+        label = (
+            f"g({write.listed(list(duality.multipliers))}) = {spelt('inf' if least else 'sup')} L ="
+        )
         page.rows(page.wrapped(label, write.terms(factored(duality.function), {})))
-        conditions = [arranged(c.mapped(tidied)) for i in duality.infima for c in i.conditions if c.excess]
+        conditions = [c.mapped(tidied) for i in duality.infima for c in i.conditions if c.excess]
         if conditions:
-            infinity = ("-" if page.latex else "−") * (duality.primal.sense > 0)
-            infinity += r"\infty" if page.latex else "∞"
-            page.say("where these hold, and {} elsewhere:", infinity)
-            page.rows([Row("", line) for line in write.relations(conditions)])
-        for symbol in duality.function.symbols():
-            if symbol.unknown and symbol not in duality.multipliers:
-                page.say("The best {} that they allow is meant. It stays as a variable.", write.listed([symbol]))
-                break
+            page.say("where these hold, and {} elsewhere:", spelt("−") * least + spelt("∞"))
+            page.rows(labelled("", write.relations([arranged(c) for c in conditions])))
+        if duality.helpers:
+            helpers = write.listed(duality.helpers)
+            page.say("Take the best {} that they allow: the dual keeps it as a variable.", helpers)
 
     def _dual(self, at_zero: Duality | None) -> None:
-        page, duality, write = self.page, self.duality, self.write
+        page, duality, write, style = self.page, self.duality, self.write, self.style
         page.heading("Dual problem")
         for step in duality.eliminations:
             entry = step.symbol(*step.indices)
             equation = write.relation(Relation(entry, "=", factored(step.value), step.indices))
             if step.leaves and step.leaves.excess and sign(step.leaves.excess) >= 0:
-                positive = f"{equation} {write.sign('≥')} 0"
-                page.say("Eliminating {} leaves {}.", positive, write.relation(arranged(step.leaves)))
+                rule, left = write.relation(self._positive(step.symbol)), arranged(step.leaves)
+                page.say(
+                    "Eliminate {}, so that {} becomes {}.", equation, rule, write.relation(left)
+                )
             elif step.why in ("zero", "bound"):
-                page.say("Nothing is gained by a larger value than {}.", equation)
+                page.say("Nothing is gained by a value above {}.", equation)
             else:
                 page.say("Substitute {}.", equation)
         page.rows(self.program(duality.dual))
-        if _only_inner_products(duality.dual, self.given):
-            x, z = (write.name("x", letter).strip() for letter in "ij")
-            product = (f"h({x})", f"h({z})") if self.given.constants.points.name == "H" else (x, z)
-            page.say("The points enter only through the inner products {},", write.sign("ᵀ").join(product))
+        if (X := self.given.constants.points) and only_inner_products(duality.dual, X):
+            x, z = (style.name("x", letter).strip() for letter in "ij")
+            a, b = (x, z) if X.code == "X" else (f"h({x})", f"h({z})")
+            page.say(
+                "The points enter only through the inner products {},", style.raised(a, "T") + b
+            )
             page.say("so a kernel {} can take their place.", f"K({x}, {z})")
         if at_zero:
             zeros = " = ".join([*(write.listed([symbol]) for symbol in self.given.zeros()), "0"])
@@ -144,81 +149,81 @@ class Steps:
             page.rows(self.program(at_zero.dual))
 
     def _kkt(self) -> None:
-        page, duality, write = self.page, self.duality, self.write
+        page, duality = self.page, self.duality
         page.heading("KKT conditions")
         signed = {s: c for s, c in duality.multipliers.items() if s.sign}
-        kinks = [i for i in duality.infima if i.place and not ATOMS[i.place.f.name].slope]
-        bounds = [c.mapped(tidied).mapped(factored) for i in kinks for c in i.conditions]
-        slack = [s(*c.indices) * (c.left - c.right) for s, c in signed.items()]
+        bounds = [bound for infimum in duality.infima for bound in _kink(infimum)]
+        products = [s(*c.indices) * (c.left - c.right) for s, c in signed.items()]
         groups = {
-            "primal feasibility": list(duality.lifted.constraints),
-            "dual feasibility": [Relation(s(*c.indices), "≥", ZERO) for s, c in signed.items()] + bounds,
+            "primal feasibility": [self._defining(c) for c in duality.lifted.constraints],
+            "dual feasibility": [*map(self._positive, signed), *bounds],
             "stationarity": [self._stationary(infimum) for infimum in duality.infima],
-            "complementary slackness": [Relation(product, "=", ZERO) for product in slack],
+            "complementary slackness": [Relation(product, "=", ZERO) for product in products],
         }
-        page.rows(
-            [
-                Row("" if number else page.words(title), write.relation(relation))
-                for title, relations in groups.items()
-                for number, relation in enumerate(relations)
-            ]
+        rows = (
+            labelled(page.words(title), [*map(self.write.relation, group)])
+            for title, group in groups.items()
         )
+        page.rows([row for group in rows for row in group])
 
     def _recovery(self) -> None:
         page, duality, write = self.page, self.duality, self.write
         page.heading("Back to the primal")
-        for variable in duality.primal.unknowns():
-            name = write.listed([variable])
+        for infimum in (i for i in duality.infima if i.variable not in self.new):
+            variable, name = infimum.variable, write.listed([infimum.variable])
+            own = [c for c in duality.primal.constraints if c.sign == "=" and _is(c.left, variable)]
             match duality.recovered(variable):
                 case (indices, formula):
-                    page.say("{}.", write.relation(Relation(variable(*indices), "=", formula, indices)))
+                    page.say(
+                        "{}.", write.relation(Relation(variable(*indices), "=", formula, indices))
+                    )
                 case Relation(owner=(_, direction)) as constraint:
                     minus = "minus " * (direction < 0)
-                    page.say(f"{{}} is {minus}the multiplier of {{}}.", name, write.relation(constraint))
-                case None:
+                    page.say(
+                        f"{{}} is {minus}the multiplier of {{}}.", name, write.relation(constraint)
+                    )
+                case _ if own:
+                    page.say("{}.", write.relation(own[0]))
+                case _ if infimum.place:
+                    equation = write.relation(self._stationary(infimum))
+                    rest = ", with the other KKT conditions" if _kink(infimum) else ""
+                    page.say(f"{{}} solves {{}}{rest}.", name, equation)
+                case _:
                     page.say("{} follows from the KKT conditions.", name)
         self._on_the_margin()
 
     def _on_the_margin(self) -> None:
-        """The slide's way to β₀: a constraint is tight where its multiplier is strictly inside."""
+        """The slide's way to β₀: a constraint is tight where its multiplier is off its bounds."""
         duality, write = self.duality, self.write
-        for symbol, constraint in duality.multipliers.items():
-            if symbol.name != "α" or not symbol.sign or symbol not in duality.dual.unknowns():
-                continue
-            inside, tight = f"{write.sides(Relation(symbol(*constraint.indices), '≥', ZERO))[0]}", constraint
-            where = f"{inside} > 0"
-            for step in duality.eliminations:
-                slack = duality.multipliers[step.symbol]
-                entry = slack.left.lone
-                if step.leaves and isinstance(entry, Entry) and not slack.right:
-                    limit = arranged(step.leaves)
-                    if limit.left.symbols() == [symbol] and limit.sign == "≤" and limit.left.lone:
-                        where = f"0 < {inside} < {write.sides(limit)[2]}"
-                        tight = tight.mapped(lambda f, e=entry: f.substituted(e.symbol, e.indices, ZERO))
-            equation = replace(tight if tight.left else arranged(tight), sign="=")
-            ending = ", which gives {} too." if "beta0" in self.given.readouts else "."
-            formulas = [where, write.relation(equation)]
-            beta0 = self.given.readouts.get("beta0", ((), ZERO))[1]
-            if isinstance(beta0.lone, Entry) and constraint.excess.affine:
-                self.page.say("Wherever {}, {}" + ending, *formulas, write.sum(beta0, {}))
+        alpha = next((s for s in duality.dual.unknowns() if s.name == "α" and s.sign), None)
+        beta0 = self.given.readouts.get("beta0", ((), ZERO))[1]
+        if alpha is None or not isinstance(beta0.lone, Entry):
+            return
+        entry, tight = write.sides(self._positive(alpha))[0], duality.multipliers[alpha]
+        where = f"{entry} > 0"
+        for step in duality.eliminations:
+            slack, bound = duality.multipliers[step.symbol], step.leaves and arranged(step.leaves)
+            if bound and _is(bound.left, alpha) and bound.sign == "≤" and not slack.right:
+                if isinstance(xi := slack.left.lone, Entry):
+                    where = f"0 < {entry} < {write.sides(bound)[2]}"
+                    tight = replace(
+                        tight,
+                        left=tight.left.zeroed(xi.symbol),
+                        right=tight.right.zeroed(xi.symbol),
+                    )
+        if tight.excess.affine and not any(symbol in self.new for symbol in tight.excess.symbols()):
+            equation = write.relation(replace(tight if tight.left else arranged(tight), sign="="))
+            self.page.say(
+                "Wherever {}, {}, which gives {} too.", where, equation, write.sum(beta0, {})
+            )
 
 
-def _code(text: str, latex: bool) -> str:
-    return rf"\mathtt{{{names.escaped(text)}}}" if latex and text else text
+def _kink(infimum: Infimum) -> list[Relation]:
+    """The bound that stands for a derivative, if the variable is in a norm."""
+    if infimum.place is None or ATOMS[infimum.place.f.name].slope:
+        return []
+    return [condition.mapped(tidied).mapped(factored) for condition in infimum.conditions]
 
 
-def _only_inner_products(dual: Program, given: Given) -> bool:
-    """Whether each point stands in the length of a sum of points, and nowhere else."""
-    X, inside = given.constants.points, 0
-    for formula in dual.formulas() if X else ():
-        for term in formula.terms:
-            for f in term.factors:
-                if isinstance(f, Call) and f.name in ("square", "square_over", "norm"):
-                    features = [j for j in f.args[0].free if j.axis.root is given.features]
-                    elsewhere = [g for g in term.factors if g is not f and {*g.free} & {*features}]
-                    summed = features and features[0] in term.over + f.over and not elsewhere
-                    parts = f.args[0].expanded().terms
-                    holders = [[g for g in t.factors if {*g.free} & {*features}] for t in parts]
-                    if summed and all(len(h) == 1 and Sum.of(h[0]).symbols() == [X] for h in holders):
-                        inside += f.args[0].count(X)
-    return bool(X and inside) and inside == sum(formula.count(X) for formula in dual.formulas())
+def _is(formula: Sum, symbol: Symbol) -> bool:
+    return isinstance(formula.lone, Entry) and formula.lone.symbol is symbol

@@ -1,0 +1,196 @@
+"""A derived dual has the primal's optimum, gives its classifier, and runs on other data."""
+
+import inspect
+
+import cvxpy as cp
+import numpy as np
+import pytest
+import scipy.sparse as sp
+import users_problems
+from random_problems import Maker
+
+from cvxsvm import derive, problems, solve
+from cvxsvm._base import BUILDERS
+from cvxsvm.kernels import Gaussian
+
+CONVEX = [build for name, build in BUILDERS.items() if name != "misclassification"]
+EVERY = pytest.mark.parametrize("build", CONVEX + users_problems.CLASSIFIERS)
+
+
+def data(build, N=14, d=3, seed=0):
+    """The positional arguments of a builder."""
+    y = np.where(np.arange(N) < 0.45 * N, -1.0, 1.0)
+    X = np.random.default_rng(seed).normal(size=(N, d)) + 1
+    parameters = inspect.signature(build).parameters
+    if len(parameters) == 2:  # a hard margin
+        X[:, 0] += 4 * y
+    else:  # overlapping, so that every loss has a minimiser
+        X[-d - 1 :] = X[: d + 1]
+    functions = {"kernel": Gaussian(1.5), "h": lambda A: np.c_[A, A**2]}
+    return X, y, *(function for name, function in functions.items() if name in parameters)
+
+
+def other_options(build):
+    defaults = {name: p.default for name, p in inspect.signature(build).parameters.items()}
+    return {name: 0.7 * (v or 1) for name, v in defaults.items() if isinstance(v, float)}
+
+
+def optimum(made):
+    problem = getattr(made, "problem", made)
+    value = problem.solve(cp.CLARABEL)
+    assert problem.status == cp.OPTIMAL
+    return pytest.approx(value, rel=2e-6, abs=2e-6)
+
+
+def builder_in(derivation):
+    names = {}
+    exec(derivation.source(), names)
+    return names["dual"]
+
+
+def assert_dual(dual, primal):
+    assert optimum(dual).expected == optimum(primal)
+    goals = {type(getattr(made, "problem", made).objective) for made in (dual, primal)}
+    assert goals == {cp.Minimize, cp.Maximize}
+
+
+@EVERY
+def test_a_builders_source_is_its_dual_on_any_data_and_options(build):
+    dual = builder_in(derive(build))
+    for arguments, options in (data(build), {}), (data(build, 9, 2, 1), other_options(build)):
+        assert_dual(dual(*arguments, **options), build(*arguments, **options))
+
+
+@EVERY
+def test_a_records_dual_has_its_optimum_and_its_classifier(build):
+    arguments = data(build)
+    record = build(*arguments, **other_options(build))
+    derivation = derive(record)
+    assert_dual(derivation.problem, record)
+    ours, theirs = solve(derivation.formulation), solve(record)
+    assert ours.status == "optimal"
+    if build is not problems.nu_dual:  # whose f is scaled to a margin of 1
+        X = arguments[0]
+        assert ours.decision_function(X) == pytest.approx(theirs.decision_function(X), abs=2e-3)
+
+
+@pytest.mark.parametrize("build", CONVEX)
+def test_a_built_in_records_source_takes_other_data_and_options(build):
+    dual = builder_in(derive(build(*data(build, 6, 6))))  # square, and with C = λ = 1 or λ = 0
+    arguments, options = data(build), other_options(build)
+    assert_dual(dual(*arguments, **options), build(*arguments, **options))
+
+
+@pytest.mark.parametrize("build", users_problems.CLASSIFIERS)
+def test_a_users_records_source_takes_other_data(build):
+    dual, arguments = builder_in(derive(build(*data(build)))), data(build, 11, 4, 1)
+    if build is users_problems.split_l1:  # a record cannot show that its weight is λ/N
+        assert_dual(dual(*arguments, t=2 / 11), build(*arguments))
+    else:
+        assert_dual(dual(*arguments), build(*arguments))
+
+
+@pytest.mark.parametrize("name", users_problems.course())
+def test_a_courses_problems(name):
+    problem, _ = users_problems.course()[name]
+    derivation = derive(problem)
+    assert_dual(derivation.problem, problem)
+    other, arrays = users_problems.course(1, 5, 6)[name]
+    assert_dual(builder_in(derivation)(*arrays), other)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_compositions(seed):
+    problem = Maker(seed).problem()
+    derivation = derive(problem)
+    assert_dual(derivation.problem, problem)
+    assert "KKT conditions" in str(derivation)
+    if seed % 3 == 0:
+        other = Maker(seed, data_seed=1).problem()
+        arrays = [s.value for s in derive(other)._given.constants.symbols if s.axes and not s.recipe]
+        assert_dual(builder_in(derive(other))(*arrays), other)
+
+
+def test_the_duals_dual_is_the_primal(blobs):
+    twice = derive(derive(problems.soft_margin(*blobs, C=3)).formulation)
+    assert "minimise    ½‖β‖² + C Σ ξᵢ\n    subject to  yᵢ(βᵀxᵢ + β₀) ≥ 1 − ξᵢ" in str(twice)
+    assert isinstance(twice.formulation, problems.Primal)
+
+
+@pytest.mark.parametrize("build", [problems.soft_margin, problems.dual])
+@pytest.mark.parametrize("C", [np.inf, "per row", "some infinite", "some zero"])
+def test_every_kind_of_C(build, C, separable):
+    X, y = separable[0][::5], separable[1][::5]
+    rows = np.linspace(0.01, 0.1, len(y))
+    kinds = {"per row": rows, "some infinite": np.where(y > 0, np.inf, rows), "some zero": rows - 0.01}
+    record = build(X, y, C=kinds.get(C, C))
+    assert_dual(derive(record).problem, record)
+
+
+def test_the_dual_follows_a_parameter(blobs):
+    C = cp.Parameter(nonneg=True, value=1.0)
+    record = problems.soft_margin(*blobs, C=C)
+    dual = derive(record).problem
+    C.value = 0.05
+    assert_dual(dual, record)
+
+
+@pytest.mark.parametrize("build", [problems.soft_margin, problems.logistic, problems.dual])
+@pytest.mark.parametrize("form", [sp.csr_array, lambda X: X[:, :1]], ids=["sparse", "one feature"])
+def test_odd_points_are_still_X(build, form, blobs):
+    derivation = derive(build(form(blobs[0]), blobs[1]))
+    assert_dual(derivation.problem, build(form(blobs[0]), blobs[1]))
+    assert_dual(builder_in(derivation)(*blobs), build(*blobs))
+
+
+def test_an_added_constraint_is_in_the_dual(blobs):
+    svm = problems.soft_margin(*blobs)
+    edited = svm.subject_to(svm.beta[0] <= 0.1, svm.beta0 == 0.5)
+    fit = solve(derive(edited).formulation)
+    assert (fit.beta[0], fit.beta0) == pytest.approx((0.1, 0.5), abs=1e-5)
+
+
+def test_deriving_changes_nothing(blobs):
+    record = problems.hinge(*blobs)
+    str(derive(record))
+    solve(derive(record).formulation)
+    assert all(variable.value is None for variable in record.problem.variables())
+
+
+x = cp.Variable(3, name="x")
+
+
+@pytest.mark.parametrize(
+    ("objective", "constraints", "message"),
+    [
+        (cp.sum(cp.power(x, 4)), [], "power 2"),
+        (cp.norm(x, 3), [], "norms 1, 2 and inf"),
+        (cp.sum_largest(x, 2), [], r"sum_largest.*pos\(u - t\)"),
+        (cp.quad_over_lin(x, x[0]), [], "denominator"),
+        (cp.normNuc(cp.Variable((2, 2))), [], "normNuc"),
+        (cp.sum(cp.Variable(2, integer=True, name="k")), [], "integer.*variable k"),
+        (cp.trace(cp.Variable((2, 2), PSD=True, name="S")), [], "PSD variable S"),
+        (0, [cp.Variable((2, 2)) >> 0], "PSD constraint"),
+        (0, [x >= 0, cp.norm(x) >= 1], r"constraint \(number 2\).*DCP"),
+        (-cp.norm(x), [], "objective.*DCP"),
+        (x[0], [x <= np.inf], "infinite"),
+        (np.array([0, 1, 2]) @ cp.exp(x), [], "weight of 0"),
+        (x[0] - 0 * cp.log(x[0]), [], "weight of 0"),
+    ],
+)
+def test_what_has_no_rule_is_refused_by_name(objective, constraints, message):
+    with pytest.raises(ValueError, match=message):
+        derive(cp.Problem(cp.Minimize(objective), constraints))
+
+
+def test_other_mistakes_name_their_remedy():
+    with pytest.raises(ValueError, match=r"boolean.*variable z.*Relax"):
+        derive(problems.misclassification)
+    with pytest.raises(ValueError, match=r"derive\(hinge\(X, y\)\)\.problem"):
+        _ = derive(problems.hinge).problem
+    with pytest.raises(ValueError, match="derive a Primal"):
+        _ = derive(cp.Problem(cp.Minimize(cp.norm(x)))).formulation
+    with pytest.raises(ValueError, match="not str"):
+        derive("hinge")
+    with pytest.raises(ValueError, match="on your own data"):
+        derive(lambda X, y: problems.hinge(X @ np.eye(2), y))
