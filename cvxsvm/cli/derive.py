@@ -30,10 +30,18 @@ def command(
     build = builder_called(name)[1]
     if check is not None:
         verdict = check_dual(build, builder_called(check)[1])
-        terminal.say(str(verdict))
+        _say(str(verdict))
         raise Exit(0 if verdict.right else 1)
     derivation = derive(build)
-    if python:
-        terminal.say(derivation.source().rstrip())
-    else:
-        terminal.say(_DOCUMENT % derivation.latex() if latex else str(derivation))
+    _say(
+        derivation.source()
+        if python
+        else _DOCUMENT % derivation.latex()
+        if latex
+        else str(derivation)
+    )
+
+
+def _say(text: str) -> None:
+    for line in text.splitlines():
+        terminal.say(line)

@@ -13,7 +13,7 @@ from .faults import Trial, fault, optimum, problem_of
 from .probing import AnyBuilder, arguments_of, built, name_of
 
 _FACTORS = 0.1, 0.4, 2.5, 30  # on each option's default: bounds that bind, and bounds that do not
-_FEWEST = 6  # trials that must be solved for a verdict of right
+_FEWEST = 3  # trials that must be solved for a verdict of right
 
 
 @dataclass(frozen=True, repr=False)

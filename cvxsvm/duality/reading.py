@@ -134,7 +134,7 @@ class Reader:
         formula = self._nonlinear(e, at) if formula is None else formula
         if formula is None:
             name = type(e).__name__.removesuffix("Approx")
-            refuse(name.lower() if name != "GeoMean" else "geo_mean", _remedy(name))
+            refuse(name, _remedy(name))
         return formula
 
     def _affine(self, e: cp.Expression, at: Indices, role: Role) -> Sum | None:

@@ -23,7 +23,7 @@ def readouts(given: Given, duality: Duality) -> tuple[str, list[Argument]]:
             if isinstance(C := c.right.lone, Entry) and C.symbol.name == "C":
                 arguments.append(("C", C.symbol.code))
     if getattr(given.record, "h", None):
-        arguments.append(("kernel", "lambda A, B: h(A) @ h(B).T"))
+        arguments.append(("h", "h"))
     return "Dual", [*arguments, *given.readouts.items()]
 
 
