@@ -54,15 +54,15 @@ def test_performance_ratios():
 def test_success_comes_before_speed():
     assert tables.success(ROWS)["1e-3"].tolist() == ["3/3 (100%)", "1/2 (50%)"]
     assert tables.recommendations(ROWS)["1e-3"][0].startswith("A,")
-    assert tables.recommendations(ROWS[ROWS["size"] == 10])["1e-3"][0] == "B, 30 ms (28.6–31.5)"
+    assert tables.recommendations(ROWS[ROWS["size"] == 10])["1e-3"][0] == "B, 30 ms (27.3–33)"
 
 
 @pytest.mark.parametrize(
     ("slower", "spread", "repeats", "verdict"),
     [
-        (1.3, 1.1, 3, "A, 1 s (0.909–1.1)"),
-        (1.3, 1.2, 3, "too close to call: A; B"),
-        (1.04, 1.0, 3, "too close to call: A; B"),  # repeats that agree by chance
+        (1.4, 1.15, 3, "A, 1 s (0.87–1.15)"),
+        (1.4, 1.2, 3, "too close to call: A; B"),
+        (1.15, 1.0, 3, "too close to call: A; B"),  # repeats that agree by chance
         (1.8, 1.0, 1, "too close to call: A; B"),  # one timing has no spread to show
     ],
 )
@@ -85,7 +85,7 @@ def test_an_exponent_has_an_interval_or_is_withheld(power, spread, shown):
 
 def test_iterations_stand_beside_times():
     cells = tables.mean_times(ROWS)["1e-3"]
-    assert cells[0] == "306 ms (292–321), 32 it."
+    assert cells[0] == "306 ms (279–336), 32 it."
     assert cells[1].endswith(", 10 it., 1/2 solved")
 
 
@@ -98,7 +98,7 @@ def test_contestants_that_differ_in_one_option_are_a_sweep():
     times = {"X:a=10": 3, "X:a=2": 1, "X:a=2,b=1": 0.1, "X": 0.1, "Y:a=3": 0.1, "X:a=1/2": 2}
     [sweep] = settings.sweeps_in(rows_of(*[(9, name, "solved", t) for name, t in times.items()]))
     assert (sweep.solver, sweep.option, sweep.numbers) == ("X", "a", [0.5, 2, 10])
-    assert tables.by_setting(sweep).iloc[-1].tolist() == ["the best a", "2, 1 s (0.952–1.05)"]
+    assert tables.by_setting(sweep).iloc[-1].tolist() == ["the best a", "2, 1 s (0.909–1.1)"]
 
 
 def test_two_runs_are_compared_row_by_row(tmp_path, cli):
@@ -150,6 +150,9 @@ def test_a_stored_result_opens_whole(version, name):
 def test_format_1_can_be_the_old_side_but_is_not_resumed(tmp_path):
     rows = benchmark.compare(FIXTURES / "v1_benchmark", FIXTURES / "v2_benchmark")
     assert rows.groupby("formulation").size().to_dict() == {"logistic": 3, "soft_margin": 3}
+    absent = ROWS.assign(status="not_installed")
+    sides = stored(tmp_path / "absent", absent), stored(tmp_path / "present", ROWS)
+    assert set(benchmark.compare(*sides).change) == {"not run"}
     assert rows.attrs["differences"]["versions"]["cvxpy"] == ("1.9.4", "1.10.0")
     shutil.copytree(FIXTURES / "v1_benchmark", tmp_path / "old")
     with pytest.raises(ValueError, match="--against"):

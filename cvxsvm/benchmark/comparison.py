@@ -17,7 +17,8 @@ def compare(old: str | os.PathLike[str], new: str | os.PathLike[str]) -> pd.Data
     """A row for each problem, solver and accuracy that the two result folders share.
 
     change        "gained" or "lost" if one run alone solved it; "faster" or "slower" if the
-                  ranges of the repeats lie apart, and "noise" if they meet; else "unsolved"
+                  ranges of the repeats lie apart, and "noise" if they meet; else "unsolved",
+                  or "not run" if the solver was absent or cannot take the problem
     ratio         the new time over the old, if both solved it
     *_old, *_new  status, seconds, its range from low to high, and iterations
 
@@ -30,7 +31,10 @@ def compare(old: str | os.PathLike[str], new: str | os.PathLike[str]) -> pd.Data
     before = before[~before.family.isin(differences.get("data", ()))]
     rows = _side(before).merge(_side(after), on=_KEY, suffixes=("_old", "_new"))
     was, now = rows.status_old == "solved", rows.status_new == "solved"
+    statuses = rows[["status_old", "status_new"]]
     tests = {
+        "not run": statuses.isin(statistics.NOT_RUN).all(axis=1)
+        | (statuses == "not_installed").any(axis=1),
         "unsolved": ~was & ~now,
         "gained": ~was,
         "lost": ~now,
@@ -62,7 +66,7 @@ def summary(rows: pd.DataFrame) -> pd.DataFrame:
 
 def changes(rows: pd.DataFrame) -> pd.DataFrame:
     """The rows that changed, as text: first those lost or gained, then by the size of the ratio."""
-    rows = rows[~rows.change.isin(("noise", "unsolved"))]
+    rows = rows[rows.change.isin(("gained", "lost", "faster", "slower"))]
     rows = rows.assign(weight=np.abs(np.log(rows.ratio)).fillna(np.inf))
     lines = [
         (

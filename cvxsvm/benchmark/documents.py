@@ -10,6 +10,7 @@ _PREAMBLE = r"""\documentclass{article}
 \usepackage{array,booktabs,graphicx,longtable}
 \begin{document}
 \small
+\setlength{\LTleft}{0pt}
 """
 # pandas's own escaping leaves | < > and " to print as other signs, and [ or * to join the \\ above.
 _IN_LATEX = {sign: "\\" + sign for sign in "&%$#_{}"} | {
@@ -27,7 +28,7 @@ _IN_LATEX = {sign: "\\" + sign for sign in "&%$#_{}"} | {
     "–": "--",
 }
 _SET = re.compile("[ -~À-ÏÑ-Ýß-ïñ-ý]")  # what the default font can set
-_LINE = 140  # characters of \small type across the page
+_LINE, _SHORT, _GAP = 150, 24, 3  # in characters: the page, a column that never wraps, a gap
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,9 @@ def latex(title: str, text: str, sections: list[Section]) -> str:
     """A document of its own, whose tables wrap and run over pages."""
     parts = [_PREAMBLE + rf"\section*{{{title}}}", in_latex(text)]
     for section in sections:
-        lengths = [max(map(len, [name, *cells])) + 3 for name, cells in section.table.items()]
-        line = max(_LINE, sum(lengths))
-        widths = (rf"\dimexpr{length / line:.3f}\linewidth-2\tabcolsep" for length in lengths)
-        columns = "".join(rf">{{\raggedright\arraybackslash}}p{{{width}}}" for width in widths)
         parts += rf"\subsection*{{{in_latex(section.title)}}}", in_latex(section.text)
-        parts.append(_typeset(section.table, columns, environment="longtable"))
-        size = r"width=\linewidth,height=0.7\textheight,keepaspectratio"
+        parts.append(_typeset(section.table, _columns(section.table), environment="longtable"))
+        size = r"width=\linewidth,height=0.85\textheight,keepaspectratio"
         parts += (rf"\noindent\includegraphics[{size}]{{{name}.pdf}}" for name in section.charts)
     return "\n\n".join([*parts, "\\end{document}\n"])
 
@@ -79,6 +76,17 @@ def in_latex(text: str) -> str:
         for sign in re.sub("-(?=-)", "-\0", text)
     )
     return "".join(signs)
+
+
+def _columns(table: pd.DataFrame) -> str:
+    """If the table is too wide for the page, its long columns share what the short ones leave."""
+    lengths = [max(map(len, [name, *cells])) + _GAP for name, cells in table.items()]
+    long = [length for length in lengths if length > _SHORT]
+    if sum(lengths) <= _LINE or not long:
+        return "l" * len(lengths)
+    share = max(_SHORT, (_LINE - sum(lengths) + sum(long)) / len(long) - _GAP) / _LINE
+    wrapped = rf">{{\raggedright\arraybackslash}}p{{{share:.2f}\linewidth}}"
+    return "".join(wrapped if length > _SHORT else "l" for length in lengths)
 
 
 def _typeset(table: pd.DataFrame, columns: str, environment: str | None = None) -> str:

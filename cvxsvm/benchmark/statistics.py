@@ -17,7 +17,7 @@ NOT_RUN = "unsupported", "not_installed", "infeasible"
 FAILED = "inaccurate", "timed_out", "failed", "unverified"
 # A few repeats can agree by chance, and one timing shows no spread at all. So a row's range
 # reaches at least this factor to either side of its median.
-LEAST_SPREAD, SPREAD_OF_ONE = 1.05, 1.5
+LEAST_SPREAD, SPREAD_OF_ONE = 1.1, 1.5
 _WIDEST_EXPONENT = 1.0  # an interval this wide cannot tell linear growth from quadratic
 
 

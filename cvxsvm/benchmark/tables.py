@@ -10,7 +10,7 @@ from .settings import Sweep
 from .statistics import attempted, solved
 
 _FEWEST_SIZES = 3  # through two points any power fits
-_MOST_NAMED = 3  # of the contestants that are too close to call
+_MOST_NAMED = 4  # of the contestants that are too close to call
 
 
 def success(rows: pd.DataFrame) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from .._files import atomically, csv_line
 from .._phrases import counted, listed
 from ..benchmark import comparison, plan, store, tables
 from ..benchmark import export as exporting
-from ..estimators.named_kernels import named_kernel, parameters_of
+from ..estimators.named_kernels import parameters_of
 from . import inputs, options, terminal
 from .builders import builder_called
 from .terminal import say
@@ -25,7 +25,7 @@ def command(
     data: Annotated[Path | None, Argument(help="Your data, in place of the built-in.")] = None,
     *,
     out: Annotated[Path, Option(metavar="DIR", help="For the results. Reuse it to resume.")],
-    quick: Annotated[bool, Option("--quick", help="Small problems, in under a minute.")] = False,
+    quick: Annotated[bool, Option("--quick", help="Small problems, in about a minute.")] = False,
     solver: Annotated[
         list[str] | None,
         Option(
@@ -96,7 +96,7 @@ def command(
         two = inputs.two_classes(data, file)
         say(two.description, aside=json)
         inputs.hint_at_scaling(two.X, file.scale, name)
-        sets, kernel = {data.name: (two.X, two.y)}, named_kernel(name, two.X, **shape)
+        sets, kernel = {data.name: (two.X, two.y)}, two.kernel(name, **shape)
     if export:
         _export(out, plan.planned(builders, sets, C, kernel, quick, only or ()), time_limit, json)
         return
@@ -188,11 +188,14 @@ def _compare(old: Path, new: Path, json: bool) -> dict[str, object]:
         temporary.write_text("".join(map(csv_line, lines)), "utf-8")
     if not json:
         changes = comparison.changes(rows)
-        _show(
-            f"{new} against {old}, on {counted(len(rows), 'shared row')}", comparison.summary(rows)
-        )
+        _show(f"{new} against {old}", comparison.summary(rows))
         if len(changes):
             _show("The largest changes", changes[:_MOST_CHANGES])
+        timed = rows[rows.change.isin(("faster", "slower"))]
+        if len(timed) and (timed.iterations_old == timed.iterations_new).all():
+            say(
+                "No change in time came with one in iterations. Was the machine as idle both times?"
+            )
         for part, pairs in differences.items():
             said = (
                 k if part in _FINGERPRINTED else f"{k} {a} → {b}" for k, (a, b) in pairs.items()
