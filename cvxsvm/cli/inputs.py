@@ -36,7 +36,7 @@ class TwoClasses:
 
     @property
     def labels(self) -> Labels:
-        return np.array(self.classes)[(self.y > 0).astype(int)]
+        return np.where(self.y > 0, self.classes[1], self.classes[0])
 
     def kernel(self, name: str, **shape: Any) -> KernelFunction:
         """The kernel of this name, with its gamma set as `fit` would set it."""

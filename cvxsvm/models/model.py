@@ -42,7 +42,7 @@ class Model:
 
     def predict(self, X: Points) -> Labels:
         codes = self._in_blocks(lambda Z: self._class_scores(Z).argmax(axis=1), self._features(X))
-        return self.classes[np.concatenate(codes)]
+        return self.classes.take(np.concatenate(codes))
 
     def decision_function(self, X: Points) -> Dense:
         """f(x), positive for `classes[1]`; with more classes, a score for each."""

@@ -43,7 +43,7 @@ def storable_record(
         raise ValueError(f"{name} failed ({error!r}). Correct the function.") from error
     if not isinstance(record, Primal | Dual):
         raise ValueError(f"{name} returned a {type(record).__name__}. Return a Primal or a Dual.")
-    if isinstance(record, Primal) and record.h is not None:
+    if record.h is not None:
         raise _unstorable(name, "has a feature map h")
     if isinstance(record, Dual) and not (
         record.kernel is None or type(record.kernel) in KERNEL_NAMES

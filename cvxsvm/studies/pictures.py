@@ -25,7 +25,7 @@ NAMES = {
 
 @dataclass(frozen=True)
 class Result:
-    predictions: Labels
+    predictions: Rows
     error: float  # in percent of the test pictures
     chosen: dict[str, float] = field(default_factory=dict)
     cv_error: float | None = None
@@ -66,7 +66,7 @@ def study(X: Matrix, y: Rows, train: Rows, test: Rows, n_jobs: int | None) -> di
         search = tuning.cross_validate(predict, grid, y[train], folds=3, n_jobs=n_jobs, task=task)
         K = _kernel(matrix, search.best, train)
         model = SVC(C=search.best["C"], kernel="precomputed", multiclass="ovr")
-        predictions = model.fit(K[train], y[train]).predict(K[test])
+        predictions = model.fit(K[train], y[train]).predict(K[test]).astype(np.intp)
         gap = max(solution.error for solution in model.solutions_)
         cv_error = 100 * search.errors.min()
         results[name] = Result(predictions, error(predictions), search.best, cv_error, gap)

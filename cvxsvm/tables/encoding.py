@@ -33,7 +33,7 @@ class Encoding:
         X = self.numeric(features)
         if len(self.scale):
             X = (_dense(X) - self.shift) / self.scale
-        if not self.categories:
+        if not (self.categories and isinstance(features, pd.DataFrame)):
             return X
         blocks = [self._one_hot(features[name], name) for name in self.categories]
         ones = sp.hstack(blocks, format="csr")
@@ -52,14 +52,17 @@ class Encoding:
 
     def matched(self, features: Features) -> Features:
         """New rows with their categories spelt as in training. Unknown ones get a warning."""
+        if not isinstance(features, pd.DataFrame):
+            return features
+        table: pd.DataFrame = features.copy(deep=False)
         for name, levels in self.categories.items():
-            values = respelled(features[name].to_numpy(dtype=object), levels, f"column '{name}'")
-            features = features.assign(**{name: pd.Series(values, features.index, dtype=object)})
+            values = respelled(table[name].to_numpy(dtype=object), levels, f"column '{name}'")
+            table[name] = pd.Series(values, table.index, dtype=object)
             kinds = pd.unique(values[~pd.isna(values)])
             if len(unseen := kinds[codes_of(kinds, levels) < 0]):
                 note = f"Column '{name}' has values that training never saw: {listed(unseen)}."
                 warnings.warn(note, stacklevel=1)
-        return features
+        return table
 
     def names(self, schema: Schema) -> list[str]:
         """Of the encoded columns, if they have any."""
@@ -81,14 +84,11 @@ def fitted_encoding(
     dataset: Dataset, scale: str, *, impute: bool = False, rest_norm: int | None = None
 ) -> Encoding:
     """`rest_norm` is the Narrowing's, should the data need one."""
-    features, text = dataset.features, dataset.schema.text
-    encoding = Encoding({name: sorted(features[name].dropna().unique()) or [""] for name in text})
-    if not isinstance(features, pd.DataFrame):
-        encoding = replace(encoding, narrowing=narrowing_for(features, rest_norm))
-    elif impute:
-        medians = features.drop(columns=text).median().fillna(0).to_numpy(dtype=float)
-        commonest = {name: min(features[name].mode(), default="") for name in text}
-        encoding = replace(encoding, medians=medians, commonest=commonest)
+    features = dataset.features
+    if isinstance(features, pd.DataFrame):
+        encoding = _for_table(features, dataset.schema.text, impute)
+    else:
+        encoding = Encoding({}, narrowing=narrowing_for(features, rest_norm))
     if scale == "none":
         return encoding
     X = _dense(encoding.numeric(features))
@@ -98,6 +98,15 @@ def fitted_encoding(
     else:
         shift, spread = X.mean(axis=0), X.std(axis=0)
     return replace(encoding, shift=shift, scale=np.where(high > low, spread, 1))
+
+
+def _for_table(table: pd.DataFrame, text: list[str], impute: bool) -> Encoding:
+    categories = {name: sorted(table[name].dropna().unique()) or [""] for name in text}
+    if not impute:
+        return Encoding(categories)
+    medians = table.drop(columns=text).median().fillna(0).to_numpy(dtype=float)
+    commonest = {name: min(table[name].mode(), default="") for name in text}
+    return Encoding(categories, medians=medians, commonest=commonest)
 
 
 def _coded(levels: list[str]) -> slice:

@@ -15,7 +15,7 @@ from bs4 import UnicodeDammit
 
 STANDARD_INPUT = Path("-")
 MAX_BYTES = 500_000_000
-PACKERS: dict[str, Callable[[Path, str], io.BufferedIOBase]] = {
+PACKERS: dict[str, Callable[..., gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile]] = {
     ".gz": gzip.GzipFile,
     ".bz2": bz2.BZ2File,
     ".xz": lzma.LZMAFile,
