@@ -93,6 +93,6 @@ class Steering:
         if self._equations is None or len(rows) <= _FEW or self._updates > len(rows):
             self._equations, self._updates = MarginEquations(self.data, rows, self._ridge), 0
         else:
-            for row in changed:
+            for row in changed.tolist():
                 (self._equations.add if working[row] else self._equations.drop)(row)
         return self._equations

@@ -14,9 +14,9 @@ from ..._phrases import counted
 from ..._progress import report
 from ...kernels import Linear
 from ...problems import IndefiniteKernelError
+from ...solving.accept import AIM
 from ...solving.errors import AccuracyWarning
 from ...solving.solution import Solution, certified
-from ...solving.solve import AIM
 from ...svm import active_set
 from ...svm.data import TrainingSet
 from ...svm.expansion import kernel_matrix

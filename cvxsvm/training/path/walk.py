@@ -8,9 +8,10 @@ import numpy as np
 
 from ... import problems
 from ..._base import Mask, Vector
+from ...solving.accept import AIM
 from ...solving.errors import SolveError
 from ...solving.solution import Solution
-from ...solving.solve import AIM, solve_silently
+from ...solving.solve import solve_silently
 from ...svm.certificate import bounds
 from ...svm.data import Point, TrainingSet
 from .direction import STILL, Steering
