@@ -1,0 +1,131 @@
+"""How soon the explorer's boundary follows a dragged point. docs/explorer.md has the method.
+
+    python benchmarks/explorer.py
+
+It needs the `test` extra, and chromium on the PATH. Run nothing else meanwhile.
+"""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import timeit
+from pathlib import Path
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+
+from cvxsvm import kernels, problems, samples, solve
+
+X, y = samples.moons(100)
+SIGMA = 0.5
+MOVES = 300  # one for each frame of the screen
+
+# Each move is timed until a boundary has been painted that was solved for it, or for a later move.
+DRAG = """async ([plane, x, y, count]) => {
+  const moves = [], delays = [], covered = new Map();
+  let received = 0, boundaries = 0;
+  const note = ({ data }) => {
+    const { id, picture } = JSON.parse(data);
+    if (picture?.boundary?.length) received = covered.get(id);
+  };
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (text) {
+    covered.set(JSON.parse(text).id, moves.length);
+    this.addEventListener("message", note);
+    send.call(this, text);
+  };
+  new MutationObserver(() => {
+    const shown = received;
+    boundaries++;
+    setTimeout(() => {  // the page draws just before a paint, and this runs just after it
+      while (delays.length < shown) delays.push(performance.now() - moves[delays.length]);
+    });
+  }).observe(plane.querySelector(".curves"), { childList: true });
+
+  const frame = () => new Promise(requestAnimationFrame);
+  for (let k = 0; k < count; k++) {
+    await frame();
+    moves.push(performance.now());
+    const at = { clientX: x + 90 * Math.cos(k / 15), clientY: y + 90 * Math.sin(k / 15) };
+    plane.dispatchEvent(new PointerEvent("pointermove", { pointerId: 1, ...at }));
+  }
+  for (let k = 0; k < 300 && delays.length < count; k++) await frame();
+  if (delays.length < count) throw new Error("The boundary did not follow.");
+  return [delays, (1000 * boundaries) / (moves.at(-1) - moves[0])];
+}"""
+
+# The formulation, the kernel, the overlays, and the problem whose lone solve is the yardstick
+CASES = {
+    "soft margin": ("soft_margin", "linear", [], lambda: problems.soft_margin(X, y)),
+    "Gaussian kernel": (
+        "soft_margin",
+        "gaussian",
+        [],
+        lambda: problems.kernel_dual(X, y, kernels.Gaussian.from_sigma_b(SIGMA)),
+    ),
+    "logistic": ("logistic", "linear", [], lambda: problems.logistic(X, y, lam=1.0)),
+    "soft margin under three losses": (
+        "soft_margin",
+        "linear",
+        ["least_squares", "huberized", "logistic"],
+        lambda: problems.soft_margin(X, y),
+    ),
+}
+
+
+def dragged(page, formulation, kernel, overlays):
+    page.wait_for_selector("#summary:not(:empty)")
+    page.select_option("#dataset", "overlapping")  # which clears the last case's choices
+    page.select_option("#dataset", "own")
+    page.select_option("#kernel", kernel)
+    page.select_option("#formulation", formulation)
+    for name in overlays:
+        page.click(f"#{name}")
+    page.wait_for_timeout(700)
+    assert float(page.input_value("#sigma")) == SIGMA
+    box = page.locator("#plane .dot").nth(np.linalg.norm(X, axis=1).argmin()).bounding_box()
+    at = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(*at)
+    page.mouse.down()
+    result = page.evaluate(DRAG, [page.query_selector("#plane"), *at, MOVES])
+    page.mouse.up()
+    return result
+
+
+def measure(address):
+    print("| scene | median | 95th percentile | boundaries a second | one solve | median / solve |")
+    print("|---|--:|--:|--:|--:|--:|")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+        )
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        for name, (*choices, build) in CASES.items():
+            page.goto(address)
+            delays, rate = dragged(page, *choices)
+            median, slow = np.percentile(delays, [50, 95])
+            times = timeit.repeat(lambda build=build: solve(build()), number=1, repeat=21)
+            alone = 1000 * np.median(times)
+            print(
+                f"| {name} | {median:.0f} ms | {slow:.0f} ms | {rate:.0f} | {alone:.0f} ms "
+                f"| {median / alone:.1f} |"
+            )
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        data = Path(folder) / "moons.csv"
+        np.savetxt(data, np.column_stack([X, y]), "%.6g", ",", header="a,b,label", comments="")
+        command = [sys.executable, "-m", "cvxsvm", "explore", data, "--no-open"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                found = (re.search(r"http://\S+", line) for line in server.stdout)
+                measure(next(filter(None, found))[0])
+            finally:
+                server.terminate()
+
+
+if __name__ == "__main__":
+    main()
