@@ -70,8 +70,8 @@ def shade_positive_side(ax: Axes, model: SVC, number: int, color: str, name: str
 
 def mark_test_point(axes: list[Axes]) -> None:
     for ax in axes:
-        star = ax.scatter(*TEST_POINT, area(11), ink(), marker="*", label=f"${TEST_POINT}$")
-        star.set(edgecolor=ax.get_facecolor(), linewidth=width(0.4), zorder=6)
+        star = ax.scatter(*TEST_POINT, area(11), "C3", marker="*", label=f"${TEST_POINT}$")
+        star.set(edgecolor=ink(), linewidth=width(0.4), zorder=6)
         ax.label_outer()
 
 

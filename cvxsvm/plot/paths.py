@@ -42,8 +42,8 @@ def c_path(solutions: Mapping[float, Solution] | CPath, *, ax: Axes | None = Non
         errors = places, np.array([(own <= 0).sum() for own in margins])
         markers, steps = ["o", "s", "^"], "default"
 
-    blue, red, green = map(style.themed, (style.BLUE, style.RED, style.GREEN))
-    ax.plot(*support, color=blue, marker=markers[0], drawstyle=steps, label="support vectors")
+    ink, red, green = style.ink(), style.themed(style.RED), style.themed(style.GREEN)
+    ax.plot(*support, color=ink, marker=markers[0], drawstyle=steps, label="support vectors")
     ax.plot(*errors, color=red, marker=markers[1], drawstyle=steps, label="training errors")
     ax.set_ylim(0, None)
     right = ax.twinx()
