@@ -13,7 +13,7 @@ from cvxsvm import SVC, NotSeparableError, SolveError, kernels, problems, solve
 from cvxsvm.svm import equations
 from cvxsvm.svm.certificate import kkt_residuals
 from cvxsvm.svm.data import TrainingSet
-from cvxsvm.training import cache, fast, linear, literal, systems
+from cvxsvm.training import cache, fast, linear, literal, rough, systems
 from cvxsvm.training.train import Options, train
 
 SOLVE = sys.modules["cvxsvm.solving.solve"]
@@ -144,7 +144,7 @@ def test_very_many_linear_rows_are_guessed_from_a_sample(monkeypatch):
     "limits",
     [
         {(cache, "_BYTES"): 1500 * 8 * 350},
-        {(fast, "_SINGLE_PRECISION_ROWS"): 0},
+        {(rough, "_SINGLE_PRECISION_ROWS"): 0},
         {(systems, "_FACTORED_ROWS"): 100},
         {(systems, "_FACTORED_ROWS"): 100, (systems, "_MAX_BLOCK_ROWS"): 200},
         {

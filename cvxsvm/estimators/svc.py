@@ -16,6 +16,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._base import Dense, KernelFunction, Labels, Matrix, Points, Vector, checks
 from ..solving.errors import AccuracyWarning
+from ..svm.threads import borrowed_from_blas
+from ..training.guess import COLD_ROWS
 from ..training.train import STOPPED, Options
 from . import multiclass, precomputed
 from .base import Classifier, complaint
@@ -24,6 +26,8 @@ from .committee import committee_of, shared_terms
 from .named_kernels import named_kernel
 from .neighbours import Neighbours
 from .weights import weights_of
+
+_THREADED_ROWS = 4_000
 
 
 class SVC(Classifier):
@@ -167,12 +171,16 @@ class SVC(Classifier):
         classes = np.unique(y[C > 0])
         problems, solutions = self._binary_problems(y, classes), []
         rows, count = [own for own, _ in problems], len(problems)
-        neighbours.prepare(X, kernel, count, pairwise=self.multiclass == "ovo" and count > 1)
-        jobs = (neighbours.job(k, *problem, C, options) for k, problem in enumerate(problems))
-        for k, found in enumerate(self._solutions(jobs, count)):
-            solutions.append(found)
-            if self._in_turn(count):  # or else the last digits would depend on the timing
-                neighbours.learn(k, rows[k], found)
+        with borrowed_from_blas() as threads:
+            # Python is too large a share of a small problem, and a big one has threads of its own.
+            middling = COLD_ROWS < sum(map(len, rows)) / count < _THREADED_ROWS
+            if not (middling and count > 2 and self._in_turn(count)) or self.n_jobs or self.solver:
+                threads = 1
+            neighbours.prepare(X, kernel, rows, in_turn=threads == 1 and self._in_turn(count))
+            jobs = (neighbours.job(k, y, C, options) for k, (_, y) in enumerate(problems))
+            for k, found in enumerate(self._solutions(jobs, count, threads)):
+                neighbours.learn(k, found)
+                solutions.append(found)
         self.classes_, self.solutions_, self._rows = classes, solutions, rows
         self._committee = committee_of(self.multiclass, len(classes), X, solutions, rows)
 

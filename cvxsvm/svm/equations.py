@@ -15,7 +15,7 @@ from .threads import lent_to_blas
 
 MAX_FREE = 9_000  # rows in the one dense system that is factored
 _MAX_QR_FEATURES = 250
-_ROWS_FOR_THREADS = 1_000
+_ROWS_FOR_THREADS = 2_500
 _ULPS = 4  # of rounding in an entry of K
 _CHOLESKY = {"d": lapack.dpotrf, "f": lapack.spotrf}
 _SUBSTITUTE = {"d": lapack.dpotrs, "f": lapack.spotrs}

@@ -42,9 +42,11 @@ def kernel_matrix(kernel: KernelFunction, A: Matrix, B: Matrix, out: Dense | Non
 def _in_blocks(fill: Callable[[slice], None], rows: int, columns: int) -> None:
     step = max(_BLOCK_ROWS, _BLOCK_ENTRIES // max(columns, 1))
     blocks = [slice(start, start + step) for start in range(0, rows if columns else 0, step)]
-    if rows * columns < _ENTRIES_FOR_THREADS:
-        for block in blocks:
-            fill(block)
-        return
-    with borrowed_from_blas() as threads, ThreadPoolExecutor(threads) as pool:
-        list(pool.map(fill, blocks))
+    if rows * columns >= _ENTRIES_FOR_THREADS:
+        with borrowed_from_blas() as threads:
+            if threads > 1:
+                with ThreadPoolExecutor(threads) as pool:
+                    list(pool.map(fill, blocks))
+                return
+    for block in blocks:
+        fill(block)

@@ -9,7 +9,7 @@ from ..svm.expansion import kernel_matrix
 
 _BYTES = 400_000_000
 _DRIFT = 100  # how far the weights may travel, against their size, before rounding starts to tell
-_COPIED_ENTRIES = 2**17  # beyond these, a sparse product beats copying the rows that count
+_FEW_ENTRIES = 2**17  # that are copied in the time that a sparse product takes to set up
 
 
 class Cached(TrainingSet):
@@ -52,10 +52,10 @@ class Cached(TrainingSet):
     def _held_sums(self, weights: Vector) -> Vector:
         values, used = self._values[: len(weights)], weights.nonzero()[0]
         weights = weights.astype(values.dtype, copy=False)
-        if 3 * len(used) >= len(weights):
-            return weights @ values
-        if len(used) * len(self.y) < _COPIED_ENTRIES:
+        if 4 * len(used) < len(weights) and len(used) * len(self.y) < _FEW_ENTRIES:
             return weights[used] @ values[used]
+        if 3 * len(used) >= len(weights) or values.size < 8 * _FEW_ENTRIES:
+            return weights @ values
         return np.asarray(sp.csr_array(weights[None]) @ values).ravel()
 
     def _hold(self, rows: Rows) -> None:

@@ -11,10 +11,9 @@ from .smoothed import smoothed_fit
 from .systems import whitening
 
 COLD_ROWS = 400  # up to here a guess costs more than a first step on every row
-_MAX_LANDMARKS = 384
+_LANDMARKS_PER_ROOT, _MAX_LANDMARKS = 1.7, 384  # of the number of rows
 _CORNERS = 2.0, 0.6, 0.2
 _HARD = 1e6  # against 1/K(x, x): a C that stands for ∞ in a guess
-P = dict(lm=2)
 
 
 def guess(data: TrainingSet) -> State:
@@ -23,7 +22,7 @@ def guess(data: TrainingSet) -> State:
     if N <= COLD_ROWS or data.kernel is None:
         return State(np.zeros(N), 0.0, np.zeros(N), data.C > 0, FIRST_WIDTH)
     landmarks = np.random.default_rng(0).permutation(N)[
-        : min(_MAX_LANDMARKS, int(P["lm"] * N**0.5))
+        : min(_MAX_LANDMARKS, int(_LANDMARKS_PER_ROOT * N**0.5))
     ]
     if data.gram is not None:
         H = data.gram[landmarks].T @ whitening(data.gram_of(landmarks))

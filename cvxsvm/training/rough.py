@@ -1,0 +1,69 @@
+"""While many rows still change sides, a likeness of the problem will do: fewer rows, fewer digits."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._base import Dense, KernelFunction, Matrix, Rows, dense
+from .._distances import squared_euclidean
+from ..kernels import Gaussian
+from ..svm.data import TrainingSet
+from ..svm.steps import State
+from .cache import Cached
+
+_SINGLE_PRECISION_ROWS = 4_000  # from here on, single precision pays even on every row
+_SINGLE_PRECISION_C = 100  # beyond it, seven digits of K do not fix f
+_FEW = 0.4  # of the rows
+_WHOLE_ROWS = 700  # up to here, the steps would ask for most of the Gram matrix
+_SETTLED, _SETTLED_ON_FEW = 0.01, 0.25  # the share of free rows that may still move at the end
+_WIDTH_FOR_NEWCOMERS = 0.02  # the rows that were left out need some spring
+
+
+@dataclass(frozen=True)
+class Rough:
+    data: TrainingSet
+    start: State
+    rows: Rows
+    of: int
+
+    @property
+    def settled(self) -> float:
+        return _SETTLED if len(self.rows) == self.of else _SETTLED_ON_FEW
+
+    def on_all_rows(self, state: State) -> State:
+        weights, free = np.zeros(self.of), np.zeros(self.of, dtype=bool)
+        weights[self.rows], free[self.rows] = state.weights, state.free
+        width = max(state.width, _WIDTH_FOR_NEWCOMERS * (len(self.rows) < self.of))
+        return State(weights, state.b, np.zeros(self.of), free, width)
+
+
+def rough_copy(data: TrainingSet, state: State) -> Rough | None:
+    """The likeness, if it would save kernel values."""
+    if not isinstance(data, Cached):
+        return None
+    N, count = len(data.y), int(1.3 * np.count_nonzero(state.weights)) + 60
+    few = count < _FEW * N and state.f.any()  # without a guess at f, no row is known to be far
+    single = type(data.kernel) is Gaussian and data.C.max() <= _SINGLE_PRECISION_C
+    if not (few or (single and N >= _SINGLE_PRECISION_ROWS)):
+        return None
+    rows = np.arange(N)
+    if few:
+        rows = np.argpartition(np.where(state.weights, -np.inf, data.y * state.f), count)[:count]
+
+    kernel: KernelFunction = data.kernel
+    if single and isinstance(kernel, Gaussian):
+        kernel = functools.partial(_in_single_precision, kernel.gamma)
+    X, y, C = data.X[rows], data.y[rows], data.C[rows]
+    if len(rows) <= _WHOLE_ROWS:
+        rough = TrainingSet(X, y, C, kernel, dense(kernel(X, X)).astype(float, copy=False))
+    else:
+        rough = Cached(X, y, C, kernel, np.float32 if single else float)
+    rough.diagonal = data.diagonal[rows]
+    start = State(state.weights[rows], state.b, state.f[rows], state.free[rows], state.width)
+    return Rough(rough, start, rows, N)
+
+
+def _in_single_precision(gamma: float, A: Matrix, B: Matrix) -> Dense:
+    exponent = squared_euclidean(A, B, -gamma, np.float32)
+    return np.exp(exponent, out=exponent)
