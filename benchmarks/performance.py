@@ -1,6 +1,6 @@
 """cvxsvm.SVC against its peers, as ratios in one run. docs/performance.md has the method.
 
-    CVXSVM_DATA=FOLDER python benchmarks/performance.py [linear] [rbf] [large] [losses] [chi2]
+    CVXSVM_DATA=FOLDER python benchmarks/performance.py [everyday] [linear] [rbf] [large] [chi2]
 
 FOLDER holds libsvm/a9a, tables/letterdata.csv and photos/. Cases that need them are left out
 without it, and so is scikit-learn-intelex if it is not installed. Run nothing else meanwhile.
@@ -20,10 +20,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from sklearn import svm
-from sklearn.datasets import load_svmlight_file
+from sklearn import datasets, svm
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import additive_chi2_kernel
+from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import scale
 
 from cvxsvm import SVC, HSVHistogram, kernels, problems, solve
@@ -45,14 +45,27 @@ def letters():
 
 
 def a9a():
-    X, y = load_svmlight_file(DATA / "libsvm/a9a")
+    X, y = datasets.load_svmlight_file(DATA / "libsvm/a9a")
     return with_32_bit_indices(X), y
 
 
+def mixed_table(N):
+    """a9a's categories as one-hot columns, beside three normal ones, all standardised."""
+    X, y = a9a()
+    one_hot = X[:N][:, np.r_[5:13, 18:34, 39:73, 82:123]].toarray()
+    return scale(np.hstack([one_hot, np.random.default_rng(0).normal(size=(N, 3))])), y[:N]
+
+
+def text():
+    rng = np.random.default_rng(0)
+    X = with_32_bit_indices(sp.random_array((5000, 50_000), density=0.001, rng=rng).tocsr())
+    return X, np.where(X @ rng.normal(size=50_000) > 0, 1, -1)
+
+
 def timed(function, *args):
-    """The median of up to five calls, which stop after 3 s in all; and the result."""
+    """The median of up to 25 calls, which stop after 3 s in all; and the result."""
     times = []
-    while len(times) < 5 and sum(times) < 3:
+    while len(times) < 25 and sum(times) < 3:
         started = time.perf_counter()
         result = function(*args)
         times.append(time.perf_counter() - started)
@@ -67,11 +80,20 @@ def race(name, X, y, options, peers):
     """Print and return our time over each peer's."""
     ours, model = timed(SVC(**options).fit, X, y)
     gap = max(solution.gap for solution in model.solutions_)
-    theirs = {peer: timed(fit, X, y)[0] for peer, fit in peers.items()}
-    against = [f"{peer} {t:.3g} s (ours ÷ theirs {ours / t:.3g})" for peer, t in theirs.items()]
-    objective = sum(solution.objective for solution in model.solutions_)
-    print(f"{name}: {ours:.3g} s, gap {gap:.0e}, objective {objective:.10g};", *against, flush=True)
-    return {peer: ours / seconds for peer, seconds in theirs.items()}
+    by = " and ".join(sorted({solution.solver for solution in model.solutions_}))
+    ratios, against = {}, []
+    for peer, fit in peers.items():
+        seconds, theirs = timed(fit, X, y)
+        ratios[peer] = ours / seconds
+        capped = isinstance(theirs, svm.LinearSVC) and theirs.n_iter_ >= theirs.max_iter
+        note = ", stopped at its iteration cap" * bool(capped)
+        against.append(f"{peer} {seconds:.3g} s{note} (ours ÷ theirs {ratios[peer]:.3g})")
+    print(f"{name}: {ours:.3g} s, gap {gap:.0e} by {by};", *against, flush=True)
+    return ratios
+
+
+def race_libsvm(name, X, y, **options):
+    race(name, X, y, options, {"LIBSVM": libsvm(**options).fit})
 
 
 def peak_megabytes(function, *args):
@@ -82,9 +104,31 @@ def peak_megabytes(function, *args):
     return peak / 1e6
 
 
+def everyday():
+    for N in 200, 1000:
+        race_libsvm(f"RBF {N:,} × 10", *mixture(N, 10))
+    grid = {"C": np.logspace(-1, 3, 5), "gamma": np.logspace(-4, 0, 5)}
+    for name in "wine", "breast_cancer", "digits":
+        X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+        (ours, search), (theirs, peer) = (
+            timed(GridSearchCV(model, grid).fit, scale(X), y) for model in (SVC(), libsvm())
+        )
+        print(
+            f"5 × 5 search on {name}: {ours:.3g} s, accuracy {search.best_score_:.4f}; LIBSVM "
+            f"{theirs:.3g} s, accuracy {peer.best_score_:.4f} (ours ÷ theirs {ours / theirs:.3g})",
+            flush=True,
+        )
+    if DATA:
+        race_libsvm("RBF letters, 26 classes", *letters(), C=10, gamma=1 / 16)
+        for N in 10_000, 30_000:
+            race_libsvm(f"RBF mixed table, {N:,} rows", *mixed_table(N))
+    peers = {"LIBSVM": libsvm(kernel="linear").fit, "LIBLINEAR": svm.LinearSVC(loss="hinge").fit}
+    race("linear 5,000 × 50,000, sparse", *text(), {"kernel": "linear"}, peers)
+
+
 def linear():
     options = {"kernel": "linear"}
-    race("linear 20,000 × 20", *mixture(20_000, 20), options, {"LIBSVM": libsvm(**options).fit})
+    race_libsvm("linear 20,000 × 20", *mixture(20_000, 20), **options)
     X, y = mixture(1_000_000, 20)
     race("linear 1,000,000 × 20", X, y, options, {"LIBLINEAR": svm.LinearSVC(loss="hinge").fit})
     fit = SVC(**options).fit
@@ -141,18 +185,6 @@ def hundred_thousand():
     return f"RBF 100,000 × 10: {seconds:.3g} s, gap {model.solutions_[0].gap:.0e}, {peak:.0f} MB"
 
 
-def losses():
-    race("RBF 200 × 10", *mixture(200, 10), {}, {"LIBSVM": libsvm().fit})
-    if DATA:
-        options = {"C": 10, "gamma": 1 / 16}
-        race("RBF letters, 26 classes", *letters(), options, {"LIBSVM": libsvm(**options).fit})
-    rng = np.random.default_rng(0)
-    X = with_32_bit_indices(sp.random_array((5000, 50_000), density=0.001, rng=rng).tocsr())
-    y = np.where(X @ rng.normal(size=50_000) > 0, 1, -1)
-    peers = {"LIBSVM": libsvm(kernel="linear").fit, "LIBLINEAR": svm.LinearSVC(loss="hinge").fit}
-    race("linear 5,000 × 50,000, sparse", X, y, {"kernel": "linear"}, peers)
-
-
 def chi2():
     if DATA:
         X = HSVHistogram().transform(sorted((DATA / "photos").glob("*/*")))
@@ -163,7 +195,7 @@ def chi2():
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", ConvergenceWarning)  # LIBLINEAR stops at its own limit
-    parts = {part.__name__: part for part in (linear, rbf, large, losses, chi2)}
+    warnings.simplefilter("ignore", ConvergenceWarning)  # `race` reports LIBLINEAR's cap itself
+    parts = {part.__name__: part for part in (everyday, linear, rbf, large, chi2)}
     for name in sys.argv[1:] or parts:
         parts[name]()
