@@ -56,7 +56,7 @@ def test_xor_and_its_picture(cli, monkeypatch):
         assert "K(x, z) = (xᵀz + 1)²" in out
         assert "+ β₀ = x₁x₂\n" in out
         notes = {text.get_text() for text in drawn[-1].texts}
-        assert {f"α{i} = {'1/8' if flags else 0.125}" for i in "₁₂₃₄"} <= notes
+        assert {rf"$\alpha _{{{i}}} = {'1 / 8' if flags else 0.125}$" for i in "1234"} <= notes
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

@@ -163,6 +163,7 @@ def test_the_ends_of_a_path(blobs):
     assert whole.at(1e8).gap < 1e-9
     assert (short.at(1).formulation, whole.at(1).formulation) == ("dual", "c_path")
     assert short.at(1).objective == pytest.approx(whole.at(1).objective, rel=1e-9)
+    assert c_path(*blobs, kernel=kernels.Polynomial(3)).C_max == np.inf
     with pytest.raises(NotSeparableError):
         whole.at(np.inf)
     with pytest.warns(AccuracyWarning, match="double precision"):

@@ -64,14 +64,7 @@ def command(
         if steps and splits:
             _print_steps(steps, len(splits), len(two.y), whole)
     if plot:
-        with picture(plot, (10, 12 if steps else 8.5)) as figure:
-            axes = figure.subplots(3 if steps else 2, sharex=True)
-            paths.alpha_path(path, ax=axes[0])
-            paths.c_path(path, ax=axes[1])
-            if steps:
-                paths.validated_error(
-                    steps.edges, steps.errors / len(two.y), steps.best, ax=axes[2]
-                )
+        _draw(plot, path, steps, len(two.y))
         say(f"Drew {plot}.", aside=json)
 
 
@@ -145,3 +138,16 @@ def _table(header: list[str], lines: list[list[str]], whole: bool, left: int) ->
     terminal.table(header, lines, left=left)
     if hidden > 1:
         say(f"{hidden:,} lines are left out. Pass --all to list them.")
+
+
+def _draw(file: Path, path: CPath, steps: Steps | None, rows: int) -> None:
+    with picture(file, (10, 12 if steps else 8.5)) as figure:
+        axes = figure.subplots(3 if steps else 2, sharex=True)
+        span = paths.alpha_path(path, ax=axes[0]).get_xlim()
+        paths.c_path(path, ax=axes[1])
+        if steps:
+            ends = [*span, *(C for C in steps.best if 0 < C < np.inf)]
+            edges = steps.edges.clip(min(ends), max(ends))
+            paths.validated_error(edges, steps.errors / rows, steps.best, ax=axes[2])
+        for ax in axes[:-1]:
+            ax.set_xlabel("")

@@ -88,7 +88,11 @@ def command(
 
     found, page, summary = (_in_fractions if exact else _in_floats)(record, two)
     if json:
-        content = {"formulation": name, "classes": two.classes, "features": two.names}
+        content: dict[str, Any] = {
+            "formulation": name,
+            "classes": two.classes,
+            "features": two.names,
+        }
         content |= {"exact": exact} | summary
         content |= {"beta": found.beta, "beta0": found.beta0, "beta0_interval": found.interval}
         content |= {"points": _records(found, two)} | ({"latex": as_latex(page)} if latex else {})
@@ -175,7 +179,10 @@ def _print(text: str) -> None:
 def _draw(
     path: Path, solution: Solution, found: Classifier, two: inputs.TwoClasses, scaled: bool
 ) -> None:
-    with picture(path, (8, 6.4)) as figure:
+    if isinstance(found, Worked):  # where α is not unique, ring the one that the table shows
+        free = np.flatnonzero(np.array(found.roles) == "free")
+        solution = replace(solution, support=np.flatnonzero(found.alpha), free_support=free)
+    with picture(path, (9, 6.4)) as figure:
         ax = draw.boundary(solution, two.X, two.labels, ax=figure.subplots())
         name_axes(ax, two.names, scaled=scaled)
         if isinstance(found, Worked):
@@ -188,7 +195,8 @@ def _notes(worked: Worked) -> list[str]:
     choices = roles != "", roles != "zero", roles == "free"
     shown = next((rows for rows in choices if rows.sum() <= _MAX_NOTES), roles == "")
     values = worked.alpha if worked.exact else [float(f"{alpha:.3g}") for alpha in worked.alpha]
-    return [
-        f"α{notation.subscript(row)} {notation.equals(alpha)}" if wanted else ""
-        for row, alpha, wanted in zip(worked.numbers, values, shown, strict=True)
-    ]
+    notes = [""] * len(roles)
+    for row in np.flatnonzero(shown):
+        value = notation.equals(values[row]).replace("/", " / ")  # a stacked fraction is too small
+        notes[row] = notation.in_latex(f"$α{notation.subscript(worked.numbers[row])} {value}$")
+    return notes

@@ -40,7 +40,8 @@ def as_latex(page: Page) -> str:
         for block in page
         if block
     )
-    settings = r"\raggedright \setlength{\parskip}{\medskipamount} \def\arraystretch{1.25}"
+    settings = r"\raggedright \lineskiplimit=2pt \lineskip=2pt \setlength{\parskip}{\medskipamount}"
+    settings += r" \def\arraystretch{1.3}"
     return "\n\n".join([rf"\begingroup {settings}", *blocks, r"\par\endgroup"])
 
 

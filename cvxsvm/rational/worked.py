@@ -144,7 +144,10 @@ def classifier_of(solution: Solution, X: Matrix, rows: Labels, data: TrainingSet
         effects = np.abs(beta) * (abs(data.features).T @ np.ones(len(scores))) / len(scores)
         beta = np.where(effects < _ROUNDING * min(1.0, np.abs(scores).max()), 0.0, beta)
     whole = np.round(scores)
-    low, high = solution.beta0_interval
+    noise = _ROUNDING * min(1.0, float(np.ptp(scores)) or 1.0)  # a tiny C leaves f nearly flat
+    beta0, low, high = (
+        0.0 if abs(value) < noise else value for value in (solution.beta0, *solution.beta0_interval)
+    )
     return Classifier(
         X=X,
         y=data.y,
@@ -153,14 +156,10 @@ def classifier_of(solution: Solution, X: Matrix, rows: Labels, data: TrainingSet
         mapped=data.kernel is None and not solution._is_linear,
         alpha=solution.alpha,
         beta=beta,
-        beta0=_cleared(solution.beta0),
-        interval=(_cleared(low), _cleared(high)),
-        scores=np.where(np.abs(scores - whole) < _ROUNDING, whole, scores),
+        beta0=beta0,
+        interval=(low, high),
+        scores=np.where(np.abs(scores - whole) < noise, whole, scores),
     )
-
-
-def _cleared(value: float) -> float:
-    return 0.0 if abs(value) < _ROUNDING else value
 
 
 def _total(values: Numbers) -> Number:

@@ -1,7 +1,9 @@
 """The path as its events, from which the solution at any C is one linear solve away."""
 
+import contextlib
 import time
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import NamedTuple
@@ -9,12 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._base import KernelFunction, Matrix, Points, Vector, checks, gram
+from ..._base import KernelFunction, Labels, Matrix, Points, Vector, checks, gram
 from ..._phrases import counted
 from ..._progress import report
 from ...kernels import Linear
 from ...problems import IndefiniteKernelError
-from ...solving.accept import AIM
+from ...solving.accept import AIM, best_of, not_certified
+from ...solving.diagnosis import likely_cause
 from ...solving.errors import AccuracyWarning
 from ...solving.solution import Solution, certified
 from ...svm import active_set
@@ -25,6 +28,7 @@ from .walk import literal_solution, segments, with_C
 MAX_ROWS = gram.MAX_DENSE_ROWS  # events grow with the rows, and so does the cost of each
 ROLES = ("zero", "free", "bounded")  # α = 0, 0 < α < C and α = C
 SAME_C = 1e-10  # breakpoints closer than this share of C are one, split by rounding
+_EVENTS_PER_REPORT = 50
 _DRAWN_BREAKPOINTS, _DRAWN_GRID = 150, 60
 
 
@@ -59,8 +63,11 @@ class CPath:
         """The certified solution at this C. Beyond `C_max`, it comes from the literal dual."""
         if not (isinstance(C, Real) and C > 0):
             raise ValueError(f"C must be a number above 0 (inf for a hard margin), not {C!r}.")
-        solution = self._solved(self._data, float(C))
+        solution = best_of(self._candidates(float(C)))
+        assert solution is not None
         if solution.status != "optimal":
+            cause = likely_cause(with_C(self._data, C), "", True)
+            solution = replace(solution, note=not_certified(solution, None, cause))
             warnings.warn(solution.note, AccuracyWarning, stacklevel=2)
         return solution
 
@@ -83,16 +90,11 @@ class CPath:
         Cs = np.union1d(points, np.geomspace(low, high, _DRAWN_GRID)).tolist()
         return {C: self._on_path(data, C) for C in Cs}
 
-    def _solved(self, data: TrainingSet, C: float) -> Solution:
-        if self.C_max < C or (np.inf == C and "bounded" in self._roles(C)[0]):
-            return literal_solution(data, C)
-        found = self._on_path(data, C)
-        if found.error <= AIM:
-            return found
-        literal = literal_solution(data, C)
-        if literal.error <= found.error:
-            return literal
-        return replace(found, status=literal.status, note=literal.note)
+    def _candidates(self, C: float) -> Iterator[Solution]:
+        if self.C_max >= C and (np.isfinite(C) or "bounded" not in self._roles(C)[0]):
+            with contextlib.suppress(np.linalg.LinAlgError):
+                yield self._on_path(self._data, C)
+        yield literal_solution(self._data, C)
 
     def _on_path(self, data: TrainingSet, C: float) -> Solution:
         started, data = time.perf_counter(), with_C(data, C)
@@ -109,7 +111,7 @@ class CPath:
             timings={"total": time.perf_counter() - started},
         )
 
-    def _roles(self, C: float) -> tuple[np.ndarray, float]:
+    def _roles(self, C: float) -> tuple[Labels, float]:
         """Each row's role at this C, and the breakpoint since which it has held."""
         roles, since = list(self._first_roles), 0.0
         for event in self.events:
@@ -131,19 +133,19 @@ def c_path(
         raise ValueError(f"C_max must be a number above 0, or inf, not {C_max!r}.")
     data = training_set(*checks.checked(X, y), kernel)
     events: list[Event] = []
-    first = roles = np.full(len(data.y), 2)
+    first = roles = np.full(len(data.y), ROLES.index("bounded"))
     reached = 0.0
     for segment in segments(data, float(C_max)):
         reached, before = segment.end, roles
         if segment.end <= segment.start * (1 + SAME_C):
             continue
-        roles = 1 + segment.bounded - 1 * segment.zero
+        roles = np.select([segment.zero, segment.bounded], [0, 2], 1)  # places in ROLES
         if segment.start == 0:
             first = roles
             continue
         for row in np.flatnonzero(roles != before).tolist():
             events.append(Event(segment.start, row, ROLES[before[row]], ROLES[roles[row]]))
-        if len(events) % 50 == 0:
+        if len(events) % _EVENTS_PER_REPORT == 0:
             report("Following the path", len(events), None, f"C = {reached:.3g}")
     report("Following the path", 1, 1)
     if reached < C_max < np.inf:

@@ -20,6 +20,7 @@ _TIE = 1e-11  # events this near together, in y·f(x) or in α against the large
 # The path ends where the rounding in f may reach this. A linear f is computed from β and not from
 # α, so its rounding is far below the estimate.
 _KERNEL_BLUR, _LINEAR_BLUR = 1e-5, 1e-2
+_FAR = 1e6  # an event this many times further on, and past that end, is made by rounding alone
 _FIRST_SKIP = 1e-7  # the share by which a restart raises C; tenfold more each time that it fails
 _MAX_RESTARTS = 50
 
@@ -124,7 +125,7 @@ def _followed(
         step = float(min(to_bound.min(), to_margin.min()))
         if C * noise > blur:
             return
-        if step == np.inf:
+        if step == np.inf or (step > _FAR * C and step * noise > blur):
             _checked(steering, *_moved(steering, C, point, direction, C or 1.0))
             yield Segment(C, np.inf, point, direction)
             return
