@@ -19,6 +19,7 @@ import cvxsvm
 from cvxsvm import samples
 from cvxsvm.cli import explore as command
 from cvxsvm.explorer.choices import FORMULATIONS, KERNELS, OVERLAYS
+from cvxsvm.explorer.contours import STEPS
 from cvxsvm.explorer.datasets import lectures, own
 from cvxsvm.explorer.scene import MAX_BYTES, MAX_POINTS
 from cvxsvm.explorer.session import Session
@@ -130,6 +131,14 @@ def test_each_value_comes_from_its_own_problem(monkeypatch):
 )
 def test_the_picture_within_a_drag_is_the_one_at_rest(scene):
     assert solved("picture", **scene)["picture"] == solved("report", **scene)["picture"]
+
+
+@pytest.mark.parametrize("formulation", OVERLAYS)
+def test_a_loss_within_a_drag_is_right_to_a_pixel(formulation):
+    quick, exact = (
+        solved(ask, formulation=formulation)["picture"] for ask in ("picture", "report")
+    )
+    np.testing.assert_allclose(quick["boundary"], exact["boundary"], atol=STEPS / 1000)
 
 
 def test_a_far_cluster_drags_least_squares_and_not_the_svm():

@@ -18,6 +18,7 @@ from .explanations import explained
 from .scene import Scene
 from .typesetting import typeset
 
+_TO_THE_EYE = 1e-5  # an error that moves a boundary by less than a pixel
 _SECONDS = 10.0  # for one solve, after which the page says that it is not certified
 
 
@@ -44,7 +45,7 @@ class Answer:
         return self.dual if self.curved else self.primal
 
     def picture(self, hurried: bool = False) -> dict[str, object]:
-        if isinstance(found := (hurried and self._from_svc()) or self.classifier, Exception):
+        if isinstance(found := (hurried and self._quickly()) or self.classifier, Exception):
             return {"explanation": asdict(explained(self.scene, found))}
         with _solving():
             field = Field(found, self.scene.view, self.curved)
@@ -115,14 +116,17 @@ class Answer:
             "note": _doubt(found),
         }
 
-    def _from_svc(self) -> Solution | None:
-        """The same SVM, certified too, in a third of the time: for the frames within a drag."""
+    def _quickly(self) -> Solution | None:
+        """The same classifier by a quicker route, for the frames within a drag."""
         scene = self.scene
-        if scene.solver or not scene.form.has_margin:
+        if scene.solver:
             return None
-        model = SVC(C=scene.cost, kernel=scene.kernel_function or "linear")
         with _solving(), contextlib.suppress(SolveError, ValueError):
-            found: Solution = model.fit(scene.X, scene.y).solutions_[0]
+            if scene.form.has_margin:
+                model = SVC(C=scene.cost, kernel=scene.kernel_function or "linear")
+                found: Solution = model.fit(scene.X, scene.y).solutions_[0]
+            else:
+                found = solve(pair.primal(scene), tol=_TO_THE_EYE, polish=False)
             return found if found.status == "optimal" else None
         return None
 

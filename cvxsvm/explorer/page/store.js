@@ -1,7 +1,7 @@
 // The scene, its history, and the newest answer to it. A scene is never changed, only replaced.
 
 const UNDO_STEPS = 200;
-const REPORT_PAUSE = 80; // milliseconds between reports in a drag; no one reads numbers faster
+const REPORT_PAUSE = 100; // milliseconds between reports in a drag; no one reads numbers faster
 const PATIENCE = 400; // milliseconds without an answer, after which the old one fades
 
 class Store {
