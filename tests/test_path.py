@@ -66,6 +66,7 @@ def test_a_path_worked_by_hand(unaided):
     ]
     assert path.at(0.01).beta0_interval == pytest.approx((-1, 0.52))
     assert path.at(0.01).beta0 == pytest.approx(-0.24)
+    assert {s.scores[2] for C, s in path._sampled().items() if C < 1 / 6} == {0}  # x = 3
     assert path.C_max == np.inf
     for C in 1e12, np.inf:
         np.testing.assert_allclose(path.at(C).alpha, [0, 0.5, 0.5, 0])

@@ -28,6 +28,7 @@ from .walk import literal_solution, segments, with_C
 MAX_ROWS = gram.MAX_DENSE_ROWS  # events grow with the rows, and so does the cost of each
 ROLES = ("zero", "free", "bounded")  # α = 0, 0 < α < C and α = C
 SAME_C = 1e-10  # breakpoints closer than this share of C are one, split by rounding
+_ON_BOUNDARY = 1e-11  # an f(x) this small is 0 but for rounding
 _EVENTS_PER_REPORT = 50
 _DRAWN_BREAKPOINTS, _DRAWN_GRID = 150, 60
 
@@ -88,7 +89,8 @@ class CPath:
         points = points[:: 1 + len(points) // _DRAWN_BREAKPOINTS]
         data = training_set(self._data.X, self._data.y, self._data.kernel)
         Cs = np.union1d(points, np.geomspace(low, high, _DRAWN_GRID)).tolist()
-        return {C: self._on_path(data, C) for C in Cs}
+        found = {C: self._on_path(data, C) for C in Cs}
+        return {C: replace(s, scores=without_noise(np.asarray(s.scores))) for C, s in found.items()}
 
     def _candidates(self, C: float) -> Iterator[Solution]:
         if self.C_max >= C and (np.isfinite(C) or "bounded" not in self._roles(C)[0]):
@@ -139,7 +141,7 @@ def c_path(
         reached, before = segment.end, roles
         if segment.end <= segment.start * (1 + SAME_C):
             continue
-        roles = np.select([segment.zero, segment.bounded], [0, 2], 1)  # places in ROLES
+        roles = np.where(segment.zero, 0, 1 + segment.bounded)  # places in ROLES
         if segment.start == 0:
             first = roles
             continue
@@ -157,6 +159,11 @@ def c_path(
         )
     kept = TrainingSet(data.X, data.y, data.C, data.kernel)  # without the Gram matrix
     return CPath(tuple(events), reached, _data=kept, _first_roles=tuple(ROLES[k] for k in first))
+
+
+def without_noise(f: Vector) -> Vector:
+    """A row that stays on the boundary must not flicker between right and wrong as C grows."""
+    return np.where(np.abs(f) < _ON_BOUNDARY, 0.0, f)
 
 
 def training_set(X: Matrix, y: Vector, kernel: KernelFunction | None) -> TrainingSet:

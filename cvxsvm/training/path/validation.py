@@ -9,10 +9,8 @@ import numpy as np
 from ..._base import KernelFunction, Matrix, Rows, Vector, dense
 from ..._progress import tracked
 from ...svm.data import Point, TrainingSet
-from .result import SAME_C, training_set
+from .result import SAME_C, training_set, without_noise
 from .walk import Segment, segments
-
-_ON_BOUNDARY = 1e-11  # an f(x) this small is 0 but for rounding, and so predicts −1
 
 
 @dataclass(frozen=True)
@@ -67,10 +65,12 @@ def _held_out(data: TrainingSet, X: Matrix, C_max: float) -> Iterator[tuple[floa
         if segment.end == np.inf:  # f no longer changes
             length = segment.start or 1.0
             f = first + _intercepts(data, segment, length)[1][0]
-            yield np.inf, _snapped(f)
+            yield np.inf, without_noise(f)
             continue
         knots, intercepts = _intercepts(data, segment, segment.end - segment.start)
-        scores = [_snapped(first + t * rate + b) for t, b in zip(knots, intercepts, strict=True)]
+        scores = [
+            without_noise(first + t * rate + b) for t, b in zip(knots, intercepts, strict=True)
+        ]
         for (low, high), (f, g) in zip(
             pairwise(segment.start + knots), pairwise(scores), strict=True
         ):
@@ -105,7 +105,3 @@ def _bends(first: Vector, rate: Vector, length: float) -> list[float]:
         top = steeper[meetings.argmin()]
         bends.append(float(meetings.min()))
     return [t for t in bends if 0 < t < length]
-
-
-def _snapped(f: Vector) -> Vector:
-    return np.where(np.abs(f) < _ON_BOUNDARY, 0.0, f)
