@@ -134,7 +134,7 @@ ARFF = """% A comment
 @data
 1.5,'New York, NY',1,2024-01-01,yes
 % Another
-?,Köln,2,2024-01-01,no
+?\tKöln 2 2024-01-01 no
 {0 3, 1 NA, 3 2024-01-02, 4 no}
 """
 

@@ -200,7 +200,7 @@ def _draw(
     estimator.classes_ = np.array(model._labels)  # it was trained on their positions
     labels = estimator.classes_[codes_of(dataset.labels, model._labels)]
     with_grid = search is not None and len(search.best) == 2
-    with picture(path, (15, 6.8) if with_grid else (11, 6)) as figure:
+    with picture(path, (15, 6) if with_grid else (11, 6)) as figure:
         ax, *others = figure.subplots(1, 1 + with_grid, squeeze=False)[0]
         (draw.boundary if len(model._labels) == 2 else draw.regions)(estimator, X, labels, ax=ax)
         name_axes(ax, names, scaled=len(model._encoding.scale) > 0)

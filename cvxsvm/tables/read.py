@@ -56,7 +56,7 @@ def read_matching(path: Path, reading: Reading, schema: Schema) -> Dataset:
             return libsvm.libsvm_dataset(content, schema)
         if schema.kind == "table":
             return tables.matching_table(content, reading, schema)
-        if content.shape[1] < schema.width:
+        if 0 < content.shape[1] < schema.width:
             raise ValueError(
                 f"It has {counted(content.shape[1], 'column')}, and the model takes "
                 f"{schema.width:,} features. Give it in LIBSVM format, as in training."

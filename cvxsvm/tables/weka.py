@@ -36,7 +36,7 @@ def cells_of_arff(text: str, reading: Reading) -> tuple[pd.DataFrame, Reading]:
         nonlocal number
         for line in io.StringIO(text, newline=None):
             number += 1
-            yield _respelled(line) if line.lstrip().startswith("@") else line
+            yield _respelled(line)
 
     try:
         content = arff.load(lines(), return_type=arff.DENSE_GEN)
@@ -58,6 +58,8 @@ def cells_of_arff(text: str, reading: Reading) -> tuple[pd.DataFrame, Reading]:
 
 
 def _respelled(line: str) -> str:
+    if not line.lstrip().startswith("@"):  # Weka takes blanks between values, as well as commas
+        return line if set(line) & set(",'\"{%") else ",".join(line.split())
     for pattern, spelling in _RESPELLINGS.items():
         line = re.sub(pattern, spelling, line)
     return line
