@@ -17,7 +17,7 @@ _HOMES = {
     "FormulationClassifier": ".estimators.formulation",
     "HSVHistogram": ".tables.images",
     "Model": ".models.model",
-    "load_model": ".models.model",
+    "load_model": ".models.storage",
     "c_path": ".training.path",
     "check_dual": ".duality",
     "derive": ".duality",
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from .estimators.formulation import FormulationClassifier
     from .estimators.novelty import FarFieldGuard
     from .estimators.svc import SVC
-    from .models.model import Model, load_model
+    from .models.model import Model
+    from .models.storage import load_model
     from .tables.images import HSVHistogram
 
 

@@ -49,7 +49,9 @@ def test_a_pasted_copy_gives_the_same_solution(name, few):
     X = X + 2 * y[:, None] if "margin" in name or "norm" in name else X
     build = BUILDERS[name].__wrapped__
     pasted = dict(build.__globals__)
-    exec(inspect.getsource(build).replace("@builder", "").replace(f"def {name}", "def mine"), pasted)
+    exec(
+        inspect.getsource(build).replace("@builder", "").replace(f"def {name}", "def mine"), pasted
+    )
     given = {"kernel": kernels.Gaussian(0.5), "h": quadratic}
     given = {key: given[key] for key in given if key in inspect.signature(build).parameters}
     original, copy = solve(BUILDERS[name](X, y, **given)), solve(pasted["mine"](X, y, **given))
@@ -61,7 +63,9 @@ def test_a_pasted_copy_gives_the_same_solution(name, few):
 
 
 def test_nothing_outside_problems_asks_who_built_a_record():
-    asking = re.compile(r"\bis (not )?problems\.|\bin \(?problems\.\w+,|BUILDERS\.values|\._label\b")
+    asking = re.compile(
+        r"\bis (not )?problems\.|\bin \(?problems\.\w+,|BUILDERS\.values|\._label\b"
+    )
     for path in (Path(problems.__file__).parents[1] / "cvxsvm").rglob("*.py"):
         assert not asking.search(path.read_text("utf-8")), path
 
@@ -86,7 +90,12 @@ def primals(X, y):
     yield plain, by_class, w, b
     yield plain, [y[i] * (X[i] @ w + b) >= 1 - xi[i] for i in range(N)] + [xi >= 0], w, b
     yield plain, [cp.multiply(y, X @ w - b) >= 1 - xi, xi >= 0], w, -b
-    yield cp.Minimize(cp.sum_squares(both[:-1]) / 2 + C * cp.sum(cp.pos(1 - stacked))), [], both[:-1], both[-1]
+    yield (
+        cp.Minimize(cp.sum_squares(both[:-1]) / 2 + C * cp.sum(cp.pos(1 - stacked))),
+        [],
+        both[:-1],
+        both[-1],
+    )
     yield cp.Minimize(cp.sum_squares(column) / 2 + C * cp.sum(cp.pos(1 - tall))), [], column, b
 
 
@@ -102,7 +111,7 @@ def duals(X, y):
 
     yield cp.Maximize(value(a)), [-y @ a == 0, *box], a
     yield cp.Maximize(2 * value(a)), [*box, y @ a == 0], a
-    yield cp.Minimize(cp.quad_form(a, Q) / 2 - cp.sum(a)), [*box, 0 == 3 * y @ a], a
+    yield cp.Minimize(cp.quad_form(a, Q) / 2 - cp.sum(a)), [*box, 3 * y @ a == 0], a
     yield cp.Maximize(value(kept)), [2 * kept <= 2 * C, cp.sum(cp.multiply(y, kept)) == 0], kept
     yield cp.Maximize(value(bounded)), [y @ bounded == 0], bounded
     yield cp.Maximize(cp.sum(a) - cp.sum_squares(w) / 2), [*box, y @ a == 0, w == (X.T * y) @ a], a
@@ -147,7 +156,9 @@ def test_norm_forms_come_out_on_the_slides_scale(separable, n):
         record = Primal(cp.Problem(objective, constraints), X, y, w, b)
         for each in record, record.subject_to(b <= 100):
             found = solve(each)
-            assert_allclose([*found.beta, *found.alpha], [*expected.beta, *expected.alpha], atol=1e-4)
+            assert_allclose(
+                [*found.beta, *found.alpha], [*expected.beta, *expected.alpha], atol=1e-4
+            )
             assert found.objective == pytest.approx(record.problem.solve(), rel=1e-6)
             assert compare(found, expected).agree
         assert solve(record).gap <= 1e-9
@@ -225,7 +236,9 @@ def test_the_dual_of_an_elastic_net_gives_its_own_beta(solver, way):
     a, u = cp.Variable(4), cp.Variable(2)
     v = X4.T @ cp.multiply(Y4, a)
     rest, limits = [(v - u, [cp.abs(u) <= 1]), (cp.pos(cp.abs(v) - 1), [])][way]
-    problem = cp.Problem(cp.Maximize(cp.sum(a) - cp.sum_squares(rest) / 2), [a >= 0, Y4 @ a == 0, *limits])
+    problem = cp.Problem(
+        cp.Maximize(cp.sum(a) - cp.sum_squares(rest) / 2), [a >= 0, Y4 @ a == 0, *limits]
+    )
     found = solve(Dual(problem, X4, Y4, a), solver=solver)
     assert_allclose([*found.beta, found.beta0, found.objective], [1, -1, -1, 3], atol=1e-9)
 
@@ -235,7 +248,10 @@ def test_what_a_dual_leaves_open_is_none(few):
     a, lam = cp.Variable(len(y)), 3.0
     v, balance = X.T @ cp.multiply(y, a), y @ a == 0
     value = cp.sum(cp.entr(a) + cp.entr(1 - a)) - cp.sum_squares(v) / (2 * lam)
-    problem, primal = cp.Problem(cp.Maximize(value), [balance]), solve(problems.logistic(X, y, lam=lam))
+    problem, primal = (
+        cp.Problem(cp.Maximize(value), [balance]),
+        solve(problems.logistic(X, y, lam=lam)),
+    )
     found = solve(Dual(problem, X, y, a))
     assert (found.status, found.beta, found.beta0, found.scores) == ("optimal", None, None, None)
     assert "no term Σ αᵢ" in str(found)
@@ -259,7 +275,9 @@ def test_constraints_on_single_features_are_not_taken_for_others(few):
 @pytest.mark.parametrize(("shift", "said"), [(60, "Weak duality fails"), (-1e-3, "duality gap")])
 def test_a_wrong_dual_does_not_agree(shift, said):
     right = problems.dual(X4, Y4)
-    problem = cp.Problem(cp.Maximize(right.problem.objective.expr + shift), right.problem.constraints)
+    problem = cp.Problem(
+        cp.Maximize(right.problem.objective.expr + shift), right.problem.constraints
+    )
     wrong, primal = solve(Dual(problem, X4, Y4, right.alpha)), solve(problems.soft_margin(X4, Y4))
     assert wrong.objective == pytest.approx(1 + shift)
     for verdict in compare(primal, wrong), compare(wrong, primal):

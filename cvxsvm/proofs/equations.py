@@ -14,7 +14,7 @@ _SOLVED = 1e-14  # a residual, against the right-hand side, that is only roundin
 
 
 def equilibrium(P: sp.sparray, A: sp.sparray) -> tuple[Vector, Vector]:
-    """Ruiz's scales for x and for the rows, which bring each row and column's largest entry to 1."""
+    """Ruiz's scales for x and for the rows: they bring the largest entry of each near 1."""
     M = sp.block_array([[P, A.T], [A, None]], format="coo")
     scales = np.ones(M.shape[0])
     for _ in range(8):

@@ -48,7 +48,7 @@ def violation(form: StandardForm, x: Vector, s: Vector) -> float:
 def exact_answer(form: StandardForm, start: Pair) -> tuple[Pair, Pair] | None:
     """The optimum of a linear or quadratic program, and its witness, if polish can find them."""
     best, least = None, np.inf
-    for pair in polish.candidates(form, start):
+    for pair in polish.candidates(form, start) if form.is_qp else ():
         found = witness(form, pair) if violation(form, pair.x, pair.s) <= _EXACT else None
         if found and (error := max(defects(form, pair, found).values())) < least:
             best, least = (pair, found), error
@@ -69,7 +69,7 @@ def witness(form: StandardForm, pair: Pair) -> Pair | None:
         P, A = form.P / unit, sp.diags_array(weights) @ form.A
         columns, rows = equilibrium(P, A)
         D, E = sp.diags_array(columns), sp.diags_array(np.where(form.is_equality, rows, 1))
-        solve = kkt_solver(D @ P @ D, E @ A @ D, 1.0 * ~form.is_equality)
+        solve = kkt_solver(D @ P @ D, E @ A @ D, np.where(form.is_equality, 0.0, 1.0))
         dx, dz = solve(-columns * residual / unit, 0 * pair.z)
         z = pair.z + unit * weights * (E @ dz)
         z[~form.is_equality & (z * pair.z < 0)] = 0

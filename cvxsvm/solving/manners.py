@@ -33,6 +33,10 @@ class _MutedWhileSolving:
     def write(self, text: str) -> int:
         return len(text) if threading.get_ident() in _solving else int(self._stream.write(text))
 
+    def unmute(self) -> None:
+        if sys.stdout is self:  # unless another thread has redirected it since
+            sys.stdout = self._stream
+
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 
@@ -47,9 +51,9 @@ def quietly() -> Iterator[None]:
             filters: Any = warnings.filters
             filters.insert(0, _NONCONVEX)
             _undo.callback(lambda: _NONCONVEX in filters and filters.remove(_NONCONVEX))
-            if stream := sys.stdout:
-                sys.stdout = muted = _MutedWhileSolving(stream)
-                _undo.callback(lambda: sys.stdout is muted and setattr(sys, "stdout", stream))
+            if sys.stdout:
+                sys.stdout = muted = _MutedWhileSolving(sys.stdout)
+                _undo.callback(muted.unmute)
         _solving.add(threading.get_ident())
     try:
         yield

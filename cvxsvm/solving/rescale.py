@@ -32,7 +32,7 @@ class Rescaled:
             if found.beta is None or found.beta0 is None:
                 return replace(found, alpha=alpha, C=C)
             beta = found.beta / self.radius
-            return Reading(beta, found.beta0 - original.data.centre @ beta, alpha, C)
+            return Reading(beta, float(found.beta0 - original.data.centre @ beta), alpha, C)
 
         return replace(original, read=read)
 

@@ -28,6 +28,10 @@ def compiled_for(problem: cp.Problem, solver: Solver, options: dict[str, Any]) -
         with manners.quietly():
             return Compiled(problem, solver, options)
     except cp.SolverError:
+        if not problem.constraints:  # CVXPY wants one for SCS, though it makes its own for `pos`
+            return compiled_for(
+                cp.Problem(problem.objective, [cp.Constant(0) <= 1]), solver, options
+            )
         raise solvers.refusal(problem, solver) from None
     except cp.DCPError as error:
         raise ValueError(f"The problem is not convex by CVXPY's rules. {error}") from None

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.sparse.linalg import lsqr
 
 from .._base import Mask, Matrix, Rows, Vector
 
@@ -33,8 +34,8 @@ class StandardForm:
     """minimise ½xᵀPx + cᵀx + offset  subject to  s = b − Ax in the cones.
 
     The rows come in order: `equalities` with s = 0, `inequalities` with s ≥ 0, and then any other
-    cones. `blocks` has each constraint's rows, by its id, and `norms` those that say ‖s[1:]‖ ≤ s[0].
-    `sense` is −1 if the objective had to be negated.
+    cones. `blocks` has each constraint's rows, by its id, and `norms` those that say
+    ‖s[1:]‖ ≤ s[0]. `sense` is −1 if the objective had to be negated.
     """
 
     P: sp.csr_array
@@ -66,6 +67,11 @@ class StandardForm:
     def is_inequality(self) -> Mask:
         return ~self.is_equality & (np.arange(len(self.b)) < self.linear_rows)
 
+    @property
+    def binding(self) -> Mask:
+        """The rows that say something, unlike 0 ≤ 1 and 0 = 0."""
+        return (entries_per_row(self.A) > 0) | np.where(self.is_equality, self.b != 0, self.b < 0)
+
     def value(self, x: Vector) -> float:
         return float(x @ (self.P @ x) / 2 + self.c @ x + self.offset)
 
@@ -83,6 +89,11 @@ class Substitution:
     form: StandardForm  # whose P is still on x, since TᵀPT may be huge
     T: sp.csr_array
     shift: Vector
+
+    @property
+    def curved(self) -> Mask:
+        """The columns that the quadratic term holds."""
+        return np.asarray(self.hessian_times(probe(len(self.shift))) != 0)
 
     def hessian_times(self, directions: Matrix) -> Matrix:
         return self.T.T @ (self.form.P @ (self.T @ directions))
@@ -109,14 +120,35 @@ def substituted(form: StandardForm, kept: Place, kept_rows: Mask | None = None) 
         rows, columns = np.flatnonzero(pending)[equations.row[entries]], equations.col[entries]
         solved_for = sp.csr_array((1 / equations.data[entries], (columns, rows)), shape=A.T.shape)
         remaining = np.isin(np.arange(len(units)), columns, invert=True)
-        step = sp.csr_array((sp.eye_array(len(units)) - solved_for @ A) * remaining)
-        step.eliminate_zeros()
+        step = masked(sp.eye_array(len(units)) - solved_for @ A, remaining)
         pending[rows], constant = False, solved_for @ b
         live = np.isin(np.arange(len(b)), rows, invert=True)
         A, b = sp.diags_array(1.0 * live, format="csr") @ A @ step, (b - A @ constant) * live
         T, shift = T @ step, shift + T @ constant
     c = T.T @ (form.c + form.P @ shift)
     return Substitution(replace(form, A=A, b=b, c=c, offset=form.value(shift)), T, shift)
+
+
+def completed(form: StandardForm, x: Vector, source: StandardForm, pair: Pair) -> Pair:
+    """An answer to `source` as one to `form`, which has the same inequalities in the same order.
+
+    x is NaN for the variables that `source` lacks. They follow from the slacks, and the multipliers
+    that it lacks follow from stationarity.
+    """
+    z, s, known = np.zeros(len(form.b)), np.zeros(len(form.b)), form.is_inequality
+    z[known], s[known] = pair.z[source.is_inequality], pair.s[source.is_inequality]
+    for key in form.blocks.keys() & source.blocks.keys():
+        z[form.blocks[key]], known[form.blocks[key]] = pair.z[source.blocks[key]], True
+
+    lacking, linear, x = np.isnan(x), slice(form.linear_rows), np.nan_to_num(x)
+    if lacking.any():
+        exactly = {"atol": 0, "btol": 0, "iter_lim": 100}
+        x[lacking] = lsqr(form.A[linear][:, lacking], (form.b - s - form.A @ x)[linear], **exactly)[
+            0
+        ]
+        gradient = form.P @ x + form.c + form.A.T @ z
+        z[~known] = lsqr(form.A[~known][:, lacking].T, -gradient[lacking], **exactly)[0]
+    return form.pair(x, z)
 
 
 def multiples(A: Matrix, pattern: Matrix) -> Vector | None:
@@ -138,7 +170,14 @@ def common(values: Vector | None) -> float | None:
 
 
 def entries_per_row(A: sp.csr_array) -> Rows:
-    return np.diff(A.indptr)
+    return np.asarray(np.diff(A.indptr))
+
+
+def masked(A: sp.sparray, kept: Mask) -> sp.csr_array:
+    """Only the entries where `kept`, which is broadcast, is true."""
+    A = sp.csr_array(A * kept)
+    A.eliminate_zeros()
+    return A
 
 
 def probe(size: int, seed: int = 0) -> Vector:

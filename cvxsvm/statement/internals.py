@@ -17,10 +17,9 @@ import scipy.sparse as sp
 from cvxpy.reductions import CvxAttr2Constr, Solution
 from cvxpy.reductions.solvers.conic_solvers import clarabel_conif
 from cvxpy.reductions.solvers.defines import SOLVER_MAP_CONIC, SOLVER_MAP_QP
-from scipy.sparse.linalg import lsqr
 
 from .._base import Vector
-from .form import Pair, Place, StandardForm, probe
+from .form import Pair, Place, StandardForm, completed, probe
 
 # These solvers catch Ctrl-C themselves and report it as a status.
 _WAS_INTERRUPTED: dict[str, Callable[[Any], bool]] = {
@@ -119,7 +118,7 @@ class Compiled:
         while frame:  # CVXPY hands out its HiGHS only once it has finished
             if isinstance(solver := frame.f_locals.get("solver"), highspy.Highs):
                 solver.HandleUserInterrupt = True
-                solver.cancelSolve()
+                solver.cancelSolve()  # type: ignore[no-untyped-call]
             frame = frame.f_back
 
     def reply(self, raw: Any, family: str) -> Reply:
@@ -146,29 +145,17 @@ class Compiled:
 
     def assign(self, pair: Pair) -> None:
         """Give the problem's variables and constraints these values and multipliers."""
-        duals = {key: pair.z[rows] for key, rows in self.form.blocks.items()}
-        duals = {key: z.item() if len(z) == 1 else z for key, z in duals.items()}
+        duals = {key: pair.z[rows].squeeze()[()] for key, rows in self.form.blocks.items()}
         self._unpack(Solution(cp.OPTIMAL, self.form.value(pair.x), {0: pair.x}, duals, {}))
 
     def carried_over(self, pair: Pair) -> Pair:
-        """The same answer in `quadratic`, which has the same inequalities in the same order."""
-        source, target = self.form, self.quadratic.form
-        if target is source:
+        """The same answer, in the standard form of `quadratic`."""
+        if self.quadratic is self:
             return pair
-        x, z, s = np.full(len(target.c), np.nan), np.zeros(len(target.b)), np.zeros(len(target.b))
-        for key, columns in self.quadratic._columns.items():
-            x[columns] = pair.x[self._columns[key]] if key in self._columns else np.nan
-        known = target.is_inequality
-        z[known], s[known] = pair.z[source.is_inequality], pair.s[source.is_inequality]
-        for key in target.blocks.keys() & source.blocks.keys():
-            z[target.blocks[key]], known[target.blocks[key]] = pair.z[source.blocks[key]], True
-
-        # CVXPY's own variables, and the multipliers of its own constraints, follow from the rest.
-        own, rows, x = np.isnan(x), slice(target.linear_rows), np.nan_to_num(x)
-        x[own] = _solved(target.A[rows][:, own], (target.b - s - target.A @ x)[rows])
-        gradient = target.P @ x + target.c + target.A.T @ z
-        z[~known] = _solved(target.A[~known][:, own].T, -gradient[own])
-        return target.pair(x, z)
+        x = np.full(len(self.quadratic.form.c), np.nan)
+        for key in self._columns.keys() & self.quadratic._columns.keys():
+            x[self.quadratic._columns[key]] = pair.x[self._columns[key]]
+        return completed(self.quadratic.form, x, self.form, pair)
 
     def evaluated(self, expression: cp.Expression, x: Vector) -> Vector:
         """The expression's value at x, flat. The variables keep the values that they had."""
@@ -188,7 +175,7 @@ class Compiled:
         """None unless each entry is a multiple of a variable of its own."""
         n = len(self.form.c)
         factors, numbered = (
-            self.evaluated(expression, x) for x in (np.ones(n), np.arange(n) + 0.0)
+            self.evaluated(expression, x) for x in (np.ones(n), np.arange(n, dtype=float))
         )
         if not (expression.is_affine() and np.isfinite(factors).all() and factors.all()):
             return None
@@ -242,10 +229,3 @@ def _unbounded(interface: Any) -> Any:
     twin = copy.copy(interface)
     twin.BOUNDED_VARIABLES, twin.name = False, lambda: interface.name() + " without bounds"
     return twin
-
-
-def _solved(A: sp.sparray, b: Vector) -> Vector:
-    solution: Vector = (
-        lsqr(A, b, atol=0, btol=0, iter_lim=100)[0] if all(A.shape) else np.zeros(A.shape[1])
-    )
-    return solution

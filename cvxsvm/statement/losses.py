@@ -31,7 +31,7 @@ class Quadratic:
         return np.clip(2 * (1 - margins), self.low, self.high)
 
     def curvature(self, margins: Vector) -> Vector:
-        return 2.0 * (self.pull(margins) == 2 * (1 - margins))
+        return np.where(self.pull(margins) == 2 * (1 - margins), 2.0, 0.0)
 
     def psi(self, alpha: Vector) -> Vector:
         return alpha - alpha**2 / 4

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from .._base import Mask, Matrix, Rows, Vector
-from .form import StandardForm, entries_per_row, multiples, probe
+from .form import StandardForm, entries_per_row, masked, multiples, probe
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,7 @@ def margins_in(
     scales = np.nan_to_num(scales, nan=1.0)
 
     outside = np.isin(np.arange(len(form.c)), columns, invert=True)
-    rest = sp.csr_array(form.A[rows] * outside / scales[:, None])
-    rest.eliminate_zeros()
+    rest = masked(form.A[rows] / scales[:, None], outside)
     uses = np.bincount(form.A.indices, minlength=len(form.c))
 
     # A slack is in its margin's row and in a row that keeps it ≥ 0, and nowhere else.
@@ -53,10 +52,8 @@ def margins_in(
     signs = np.bincount(signed_columns, minlength=len(form.c))
     never_negative = (signs > 0) | np.isin(np.arange(len(signs)), form.booleans)
     is_slack = outside & ~curved & never_negative & (uses == signs + 1) & (form.c >= 0)
-    slacks = sp.csr_array((-rest * is_slack).maximum(0))
-    slacks.eliminate_zeros()
-    slacks = sp.csr_array(slacks * (entries_per_row(slacks) == 1)[:, None])
-    slacks.eliminate_zeros()
+    slacks = masked((-rest).maximum(0), is_slack)
+    slacks = masked(slacks, (entries_per_row(slacks) == 1)[:, None])
 
     prices = np.full(N, np.inf)
     prices[entries_per_row(slacks) == 1] = form.c[slacks.indices] / slacks.data

@@ -25,131 +25,111 @@ from .form import (
 from .internals import Compiled
 from .losses import PenalisedLoss, Sample, penalised_loss
 from .margins import Margins, margins_in
-from .statement import Kind, Reading, Scale, Statement
+from .statement import Kind, Reading, Scale, Statement, check_part
 
 _MOST_FEATURES = 2_000  # a smooth loss's certificate factors a dense matrix of this order
 
 
 def primal_statement(record: Primal, compiled: Compiled) -> Statement:
-    X = record.X if record.h is None else checks.features(record.X, record.h)
-    y, n = record.y, X.shape[1]
-    _check(record, n)
-    data = TrainingSet(X, y, np.full(len(y), np.inf))
-    scale = Scale(compiled.form.sense, 0.0, 0.5)
-    unknown = Statement(Kind.OTHER, data, scale, functools.partial(_as_written, record))
+    X = checks.features(record.X, record.h) if record.h else record.X
+    (N, n), sense = X.shape, compiled.form.sense
+    check_part(record, "beta", n)
+    check_part(record, "beta0", 1)
+    data = TrainingSet(X, record.y, np.full(N, np.inf))
+    other = Statement(Kind.OTHER, data, Scale(sense, 0.0, 0.5), lambda _: _as_written(record))
 
-    beta = cp.reshape(record.beta, n, order="F")
-    place = compiled.place(cp.hstack([beta, cp.reshape(record.beta0, 1, order="F")]))
-    if (place := place or compiled.place(beta)) is None:
-        return unknown
-    intercept = len(place.columns) > n
-    design = sp.hstack([sp.csr_array(X), sp.csr_array(np.ones((len(y), int(intercept))))])
-    signed = sp.csr_array(design * y[:, None])
+    beta, beta0 = cp.vec(record.beta, order="F"), cp.vec(record.beta0, order="F")
+    place = compiled.place(cp.hstack([beta, beta0])) or compiled.place(beta)
+    if place is None:
+        return other
+    ones = sp.csr_array(np.ones((N, len(place.columns) - n)))  # no column if there is no β₀
+    signed = sp.csr_array(sp.hstack([sp.csr_array(X), ones]) * record.y[:, None])
     reduced = substituted(compiled.form, place)
 
-    if intercept and n <= _MOST_FEATURES and (loss := _loss(compiled, reduced, place, signed)):
-        unit = float(loss.weights.mean()) / 2
-        scale = Scale(scale.sense, loss.constant, unit)
-        loss = replace(loss, weights=loss.weights / (2 * unit), lam=loss.lam / (2 * unit))
+    if ones.nnz and n <= _MOST_FEATURES and (loss := _loss(compiled, reduced, place, signed)):
+        unit = float(loss.weights.mean())
+        loss = replace(loss, weights=loss.weights / unit, lam=loss.lam / unit)
+        scale = Scale(sense, loss.constant, unit / 2)
         return replace(
-            unknown, kind=Kind.SMOOTH_LOSS, scale=scale, loss=loss, unpenalised=not loss.lam
+            other, kind=Kind.SMOOTH_LOSS, scale=scale, loss=loss, unpenalised=not loss.lam
         )
 
-    form, curved = reduced.form, reduced.hessian_times(probe(len(compiled.form.c))) != 0
-    with_beta0 = np.flatnonzero(
-        form.is_inequality & (entries_per_row(form.A[:, place.columns[n:]]) > 0)
-    )
-    named = form.blocks.get(getattr(record.margins, "id", -1), with_beta0[:0])
-    tries = (
-        margins_in(form, place.columns, signed, rows.copy(), curved) for rows in (with_beta0, named)
-    )
-    margins = next(filter(None, tries), None)
+    margins = _margins(record, reduced, place, signed)
     aim = aim_of(reduced, place.columns[:n], margins)
     if margins is None:
-        return replace(unknown, scale=Scale(scale.sense, 0.0, aim.unit))
+        return replace(other, scale=Scale(sense, 0.0, aim.unit))
+    C = margins.prices / (2 * aim.unit if aim.power == 1 else 1)
+    no_way_out = not margins.others[np.isinf(C)].nnz and (margins.levels > 0).all()
+    statement = Statement(
+        Kind.OTHER,
+        TrainingSet(X, record.y, C),
+        Scale(sense, reduced.form.offset, aim.unit, aim.power),
+        functools.partial(_read, record, margins, aim),
+        hard=bool(aim.power < 0 or no_way_out),
+    )
+    return (
+        _classified(statement, reduced, place.columns[:n], margins, aim) if ones.nnz else statement
+    )
 
-    # What is left once the margins and the aim are accounted for makes this another problem.
-    rows_left = (entries_per_row(form.A) > 0) | (form.b < 0) | (form.is_equality & (form.b != 0))
+
+def _classified(
+    statement: Statement, reduced: Substitution, beta: Rows, margins: Margins, aim: Aim
+) -> Statement:
+    """Anything left, once the margins and the aim are accounted for, makes it another problem."""
+    form, C, y = reduced.form, statement.data.C, statement.data.y
+    rows_left, columns_left = form.binding, (form.c != 0) | reduced.curved
     rows_left[margins.rows] = rows_left[margins.sign_rows] = False
-    columns_left = (form.c != 0) | curved
     columns_left[margins.others.indices] = True
     columns_left[margins.slacks.indices] = False
     if aim.rows is not None:
         rows_left[aim.rows] = columns_left[list(aim.columns)] = False
-        columns_left[place.columns[:n]] = form.c[place.columns[:n]] != 0
+        columns_left[beta] = form.c[beta] != 0
     level = 0 if aim.power < 0 else 1
-    plain = (
-        intercept
-        and not columns_left.any()
-        and np.allclose(margins.levels, level, rtol=0, atol=SAME)
-    )
-    alone = plain and not rows_left.any() and not len(form.integers)
+    if columns_left.any() or np.abs(margins.levels - level).max() > SAME:
+        return statement
 
-    C = margins.prices / (2 * aim.unit if aim.power == 1 else 1)
-    statement = Statement(
-        Kind.OTHER,
-        TrainingSet(X, y, C),
-        Scale(scale.sense, form.offset, aim.unit, aim.power),
-        functools.partial(_read, record, margins, aim),
-        hard=aim.power < 0 or not (margins.others[np.isinf(C)].nnz or (margins.levels <= 0).any()),
-        unpenalised=alone and aim.rows is None,
-    )
-    if alone and aim.rows is not None and C[y > 0].any() and C[y < 0].any():
-        return replace(statement, kind=Kind.SOFT_MARGIN)
-    if plain and (bound := _big_m_bound(form, place.columns[:n], margins, rows_left)) is not None:
-        price = float(form.c[form.booleans[0]])
-        return replace(
-            statement,
-            kind=Kind.ERROR_COUNT,
-            scale=replace(statement.scale, unit=price / 2),
-            bound=bound,
-        )
-    return statement
+    if (bound := _big_m_bound(form, beta, margins, rows_left)) is not None:
+        scale = replace(statement.scale, unit=form.c[form.booleans[0]] / 2)
+        return replace(statement, kind=Kind.ERROR_COUNT, scale=scale, bound=bound)
+    if rows_left.any() or len(form.integers) or not (C[y > 0].any() and C[y < 0].any()):
+        return statement
+    if aim.rows is None:
+        return replace(statement, unpenalised=True)
+    return replace(statement, kind=Kind.SOFT_MARGIN)
 
 
-def _check(record: Primal, features: int) -> None:
-    used = {variable.id for variable in record.problem.variables()}
-    for name, size in ("beta", features), ("beta0", 1):
-        part = getattr(record, name)
-        if not isinstance(part, cp.Expression) or any(v.id not in used for v in part.variables()):
-            raise ValueError(
-                f"{name} must be a variable of the problem, or an expression in them. "
-                "For no intercept, pass beta0=cvxpy.Constant(0)."
-            )
-        if part.size != size:
-            raise ValueError(f"{name} has {part.size} entries, and must have {size} for this X.")
+def _margins(record: Primal, reduced: Substitution, place: Place, signed: Matrix) -> Margins | None:
+    """Look among the inequalities that hold β₀, and then where the record points."""
+    form, beta0 = reduced.form, place.columns[record.beta.size :]
+    with_beta0 = np.flatnonzero(form.is_inequality & (entries_per_row(form.A[:, beta0]) > 0))
+    named = form.blocks.get(getattr(record.margins, "id", -1), with_beta0[:0]).copy()
+    found = margins_in(form, place.columns, signed, with_beta0, reduced.curved)
+    return found or margins_in(form, place.columns, signed, named, reduced.curved)
 
 
 def _loss(
     compiled: Compiled, reduced: Substitution, place: Place, signed: Matrix
 ) -> PenalisedLoss | None:
     """The objective, if it is a smooth loss and the constraints only define variables."""
-    problem, form = compiled.problem, reduced.form
-    rows = np.concatenate(
-        [[], *(form.blocks.get(each.id, []) for each in problem.constraints)]
-    ).astype(int)
-    defining = all(
-        each.id in form.blocks and each.expr.is_affine()
-        for each in problem.constraints
-        if hasattr(each, "expr")
-    )
-    if not defining or form.A[rows].nnz or form.b[rows].any():
-        return None
+    problem, form, binding = compiled.problem, reduced.form, reduced.form.binding
     if any(
-        value is not None and value is not False
-        for v in problem.variables()
-        for value in v.attributes.values()
+        each.id not in form.blocks or binding[form.blocks[each.id]].any()
+        for each in problem.constraints
     ):
         return None
-    u = probe(len(form.c))
-    u[place.columns] /= np.maximum(abs(signed).max(axis=0).toarray().ravel(), 1e-100)
-    x, theta = reduced.T @ u + reduced.shift, u[place.columns]
-    sample = Sample(
-        lambda part: compiled.evaluated(part, x),
-        theta[:-1],
-        signed @ theta,
-        abs(signed) @ theta + 1,
+    attributes = (
+        value for variable in problem.variables() for value in variable.attributes.values()
     )
+    if any(value is not None and value is not False for value in attributes):
+        return None
+    u = probe(len(form.c))
+    largest = abs(signed).max(axis=0).toarray().ravel()
+    u[place.columns] /= np.where(largest > 0, largest, 1)  # so that every feature has a say
+    theta, evaluated = (
+        u[place.columns],
+        functools.partial(compiled.evaluated, x=reduced.T @ u + reduced.shift),
+    )
+    sample = Sample(evaluated, theta[:-1], signed @ theta, abs(signed) @ theta + 1)
     return penalised_loss(form.sense * problem.objective.expr, sample)
 
 
@@ -158,25 +138,20 @@ def _big_m_bound(
 ) -> Vector | None:
     """The bound on each |βⱼ|, if all that the problem does beside is count the rows let off."""
     excuses, A, b = margins.slacks.indices, form.A[rows_left], form.b[rows_left]
-    counts = len(excuses) == len(margins.rows) and set(excuses) == set(form.booleans) == set(
-        form.integers
-    )
+    all_excuses = sorted(excuses) == sorted(form.booleans) == sorted(form.integers)
+    counts = all_excuses and len(excuses) == len(margins.rows) and common(form.c[excuses])
     on_beta = (entries_per_row(A) == 1).all() and np.isin(A.indices, beta).all() and (b > 0).all()
-    if not (counts and common(form.c[excuses]) and on_beta and not form.P.nnz):
+    if not (counts and on_beta and not form.P.nnz and not form.is_equality[rows_left].any()):
         return None
     bound = np.full(len(form.c), np.inf)
     np.minimum.at(bound, A.indices, b / np.abs(A.data))
     return bound[beta]
 
 
-def _as_written(record: Primal, pair: Pair | None = None) -> Reading:
-    alpha = getattr(record.margins, "dual_value", None)
-    alpha = np.ravel(alpha) if np.size(alpha) == len(record.y) else None
-    return Reading(
-        np.ravel(record.beta.value).astype(float),
-        np.asarray(record.beta0.value, dtype=float).item(),
-        alpha,
-    )
+def _as_written(record: Primal) -> Reading:
+    beta, beta0 = (np.ravel(part.value).astype(float) for part in (record.beta, record.beta0))
+    alpha = np.ravel(getattr(record.margins, "dual_value", ()))
+    return Reading(beta, beta0.item(), alpha if len(alpha) == len(record.y) else None)
 
 
 def _read(record: Primal, margins: Margins, aim: Aim, pair: Pair) -> Reading:

@@ -2,12 +2,13 @@
 
 import enum
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cvxpy as cp
 import numpy as np
 
-from .._base import Vector
-from ..svm.data import TrainingSet
+from .._base import Formulation, Vector
+from ..svm.data import Point, TrainingSet
 from .form import Pair
 from .losses import PenalisedLoss
 
@@ -52,6 +53,12 @@ class Reading:
     excess: Vector | None = None  # how far each row clears its margin, if that is not y·f − 1
     reason: str = ""
 
+    def point(self, data: TrainingSet) -> Point:
+        assert self.beta0 is not None
+        point = data.point(np.zeros(len(data.y)) if self.alpha is None else self.alpha, 0.0, self.beta)
+        b = self.beta0 - data.beta0(point)
+        return replace(point, b=b, f=point.f + b)
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -74,3 +81,12 @@ class Statement:
     def objective(self, value: float) -> float:
         """The problem's own objective, where the soft margin's is `value`."""
         return self.scale.own(value)
+
+
+def check_part(record: Formulation, name: str, size: int) -> None:
+    part, used = getattr(record, name), {variable.id for variable in record.problem.variables()}
+    if not isinstance(part, cp.Expression) or any(v.id not in used for v in part.variables()):
+        none = " For no intercept, pass cvxpy.Constant(0)." if name == "beta0" else ""
+        raise ValueError(f"{name} must be a variable of the problem, and it is not.{none}")
+    if part.size != size:
+        raise ValueError(f"{name} has {part.size} entries, and must have {size} for this X.")

@@ -51,7 +51,7 @@ def clipped_eigenvalues(projector: Dense | None) -> int:
     """How many eigenvalues a projector from `gram_matrix` sets to zero."""
     if projector is None:
         return 0
-    return int(np.count_nonzero(projector.diagonal())) - round(projector.trace())
+    return round(float(np.count_nonzero(projector.diagonal()) - projector.trace()))
 
 
 def gram_factor(K: Dense) -> Dense:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from .._base import Mask, dense
-from ..proofs import counting, general
-from ..statement import Statement
-from ..statement.form import Pair, StandardForm
-from ..statement.internals import Reply
-from ..svm.data import Point
-from . import diagnosis
-from .solution import Solution, snapshot
+from ..._base import Dense, Mask, dense
+from ...proofs import counting, general
+from ...statement import Statement
+from ...statement.form import Pair, StandardForm
+from ...statement.internals import Reply
+from ...svm.data import Point
+from .. import diagnosis
+from ..solution import Solution, snapshot
 
 _WHOLE = 1e-6  # a bound this near a whole number is that number
 
@@ -89,9 +89,10 @@ def error_count(statement: Statement, point: Point, reply: Reply, polish: bool) 
     return recorded(point, errors, least, f"{note} {remedy} the bound.")
 
 
-def _with_more_rows(V: np.ndarray, right: Mask) -> Mask:
+def _with_more_rows(V: Dense, right: Mask) -> Mask:
     """The rows that are right, and one more if some hyperplane can take it too."""
     for row in np.flatnonzero(~right):
-        if diagnosis.separating(V[more := right | (np.arange(len(right)) == row)]) is not None:
+        more: Mask = right | (np.arange(len(right)) == row)
+        if diagnosis.separating(V[more]) is not None:
             return more
     return right

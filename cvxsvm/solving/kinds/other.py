@@ -1,0 +1,68 @@
+"""Any other problem, by its standard form."""
+
+import copy
+from dataclasses import replace
+
+import numpy as np
+
+from ..._base import Mask
+from ...problems import Dual
+from ...proofs import general, smooth
+from ...statement import Kind, Statement
+from ...statement.form import Pair
+from ...statement.losses import Logistic
+from ...statement.statement import Reading
+from ...svm import active_set, certificate
+from ...svm.data import Point, TrainingSet
+from .. import diagnosis
+from ..errors import SolveError
+from ..run import Run
+from ..solution import Side, Solution, certified, snapshot, with_note
+
+from .integers import integer_defects
+
+
+def any_problem(statement: Statement, run: Run, pair: Pair, polish: bool) -> Solution:
+    compiled, form, status, note = run.compiled, run.compiled.form, "inaccurate", ""
+    quadratic, carried = compiled.quadratic, compiled.carried_over(pair)
+    if run.reply.integer_bound is not None:
+        kkt, status, note = integer_defects(form, pair, run.reply)
+    elif run.reply.z is None:
+        violations = [np.max(each.violation()) for each in compiled.problem.constraints]
+        kkt, status = {"primal_feasibility": float(max(violations, default=0))}, "unverified"
+        note = (
+            f"Only feasibility can be checked when {run.solver} solves a problem of this kind. "
+            "Use CLARABEL, SCS, ECOS or HIGHS for a certificate."
+        )
+    else:
+        # The exact optimum is the polish, or else the witness of last resort.
+        witness = None if polish and quadratic.form.is_qp else general.witness(form, pair)
+        if not witness and (exact := general.exact_answer(quadratic.form, carried)):
+            if polish:
+                quadratic.assign(carried := exact[0])
+            kkt = general.defects(quadratic.form, carried, exact[1])
+        else:
+            kkt = general.defects(form, pair, witness or general.witness(form, pair))
+
+    data, reading = statement.data, statement.read(carried)
+    point = None if reading.reason else reading.point(data)
+    return snapshot(
+        data,
+        point,
+        *_support(data, reading, point),
+        alpha=None if reading.alpha is None else np.maximum(reading.alpha, 0),
+        objective=float(compiled.problem.objective.value),
+        kkt=kkt,
+        status=status,
+        note=f"{note} {reading.reason}".strip(),
+    )
+
+
+def _support(data: TrainingSet, reading: Reading, point: Point | None) -> tuple[Mask | None, Mask | None]:
+    """By each row's own constraint, if the problem shows it: its margin need not lie at ±1."""
+    if reading.alpha is None or point is None:
+        return None, None
+    f = point.f if reading.excess is None else data.y * (1 + reading.excess)
+    bounded = copy.copy(data)
+    bounded.C = data.C if reading.C is None else reading.C
+    return certificate.partition(bounded, replace(point, f=f))

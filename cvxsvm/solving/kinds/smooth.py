@@ -1,0 +1,45 @@
+"""Least squares, the Huberized loss and the logistic loss."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..._base import Formulation, gram
+from ...problems import Dual
+from ...proofs import general, smooth
+from ...statement import Kind, Statement
+from ...statement.form import Pair
+from ...statement.losses import Logistic
+from ...statement.statement import Reading
+from ...svm import active_set, certificate
+from ...svm.data import Point, TrainingSet
+from .. import diagnosis
+from ..errors import SolveError
+from ..run import Run
+from ..solution import Side, Solution, certified, snapshot, with_note
+
+_NO_MINIMISER = (
+    "The logistic loss has no minimiser: a hyperplane separates the classes, wholly or in part, so "
+    "the loss falls for ever as ‖β‖ grows, and this β is arbitrary. Set lam (--lam) above 0."
+)
+
+
+def smooth_loss(statement: Statement, reading: Reading, polish: bool) -> Solution:
+    data, loss = statement.data, statement.loss
+    assert loss is not None
+    objective, own = smooth.Objective.of(loss, data), smooth.coefficients(reading.point(data))
+    endless = (
+        isinstance(loss.shape, Logistic)
+        and not loss.lam
+        and diagnosis.runs_off(data, objective.signed @ own)
+    )
+    best, bound = (own, 0.0) if endless else smooth.minimised(objective, own)
+    theta = best if polish else own
+    found = snapshot(
+        data,
+        data.point(np.zeros(len(data.y)), theta[-1], theta[:-1]),
+        alpha=None,
+        objective=statement.objective(objective.value(theta)),
+        kkt=objective.defects(theta, objective.value(theta) if endless else bound),
+    )
+    return replace(found, status="no_minimiser", note=_NO_MINIMISER) if endless else found
