@@ -7,16 +7,11 @@ import numpy as np
 from .._base import Formulation, gram
 from ..problems import Dual
 from ..statement import Kind, Statement
-from ..statement.form import Pair
-from ..statement.losses import Logistic
 from ..statement.statement import Reading
-from ..svm import active_set, certificate
-from ..svm.data import Point, TrainingSet
-from . import diagnosis
 from .errors import SolveError
 from .kinds import integers, other, smooth, svm
 from .run import Run
-from .solution import Side, Solution, certified, snapshot, with_note
+from .solution import Side, Solution, with_note
 
 ARBITRARY = (
     "The classes are separable and nothing penalises β, so every hyperplane with a wide enough "
@@ -55,7 +50,9 @@ def judged(record: Formulation, statement: Statement, run: Run, polish: bool) ->
     if clipped := gram.clipped_eigenvalues(statement.data.projector):
         note = f"The kernel was clipped: {clipped} of its eigenvalues were negative, and are 0."
         found = with_note(replace(found, _clipped=note), note)
-    found = replace(found, solver=run.solver, solver_status=reply.status, iterations=reply.iterations)
+    found = replace(
+        found, solver=run.solver, solver_status=reply.status, iterations=reply.iterations
+    )
     return replace(found._on_raw_rows(record), _side=_side(record, statement, found))
 
 

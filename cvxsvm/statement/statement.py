@@ -55,7 +55,9 @@ class Reading:
 
     def point(self, data: TrainingSet) -> Point:
         assert self.beta0 is not None
-        point = data.point(np.zeros(len(data.y)) if self.alpha is None else self.alpha, 0.0, self.beta)
+        point = data.point(
+            np.zeros(len(data.y)) if self.alpha is None else self.alpha, 0.0, self.beta
+        )
         b = self.beta0 - data.beta0(point)
         return replace(point, b=b, f=point.f + b)
 

@@ -6,19 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..._base import Mask
-from ...problems import Dual
-from ...proofs import general, smooth
-from ...statement import Kind, Statement
+from ...proofs import general
+from ...statement import Statement
 from ...statement.form import Pair
-from ...statement.losses import Logistic
 from ...statement.statement import Reading
-from ...svm import active_set, certificate
+from ...svm import certificate
 from ...svm.data import Point, TrainingSet
-from .. import diagnosis
-from ..errors import SolveError
 from ..run import Run
-from ..solution import Side, Solution, certified, snapshot, with_note
-
+from ..solution import Solution, snapshot
 from .integers import integer_defects
 
 
@@ -58,7 +53,9 @@ def any_problem(statement: Statement, run: Run, pair: Pair, polish: bool) -> Sol
     )
 
 
-def _support(data: TrainingSet, reading: Reading, point: Point | None) -> tuple[Mask | None, Mask | None]:
+def _support(
+    data: TrainingSet, reading: Reading, point: Point | None
+) -> tuple[Mask | None, Mask | None]:
     """By each row's own constraint, if the problem shows it: its margin need not lie at ±1."""
     if reading.alpha is None or point is None:
         return None, None

@@ -4,19 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._base import Formulation, gram
-from ...problems import Dual
-from ...proofs import general, smooth
-from ...statement import Kind, Statement
-from ...statement.form import Pair
+from ...proofs import smooth
+from ...statement import Statement
 from ...statement.losses import Logistic
 from ...statement.statement import Reading
-from ...svm import active_set, certificate
-from ...svm.data import Point, TrainingSet
 from .. import diagnosis
-from ..errors import SolveError
-from ..run import Run
-from ..solution import Side, Solution, certified, snapshot, with_note
+from ..solution import Solution, snapshot
 
 _NO_MINIMISER = (
     "The logistic loss has no minimiser: a hyperplane separates the classes, wholly or in part, so "

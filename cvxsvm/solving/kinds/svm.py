@@ -4,19 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._base import Formulation, gram
-from ...problems import Dual
-from ...proofs import general, smooth
-from ...statement import Kind, Statement
-from ...statement.form import Pair
-from ...statement.losses import Logistic
+from ...statement import Statement
 from ...statement.statement import Reading
-from ...svm import active_set, certificate
-from ...svm.data import Point, TrainingSet
-from .. import diagnosis
-from ..errors import SolveError
-from ..run import Run
-from ..solution import Side, Solution, certified, snapshot, with_note
+from ...svm import active_set
+from ...svm.data import TrainingSet
+from ..solution import Solution, certified
 
 _NUDGE = 1e-6  # the relative change in C over which Σ αᵢ is taken to be linear
 
