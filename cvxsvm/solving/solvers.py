@@ -59,8 +59,9 @@ SETTINGS = {
             "mip_abs_gap",
         ),
         "time_limit",
-        # Big-M multiplies this tolerance; at the default it can excuse a row for free.
-        {"mip_feasibility_tolerance": 1e-8},
+        # Big-M multiplies the first of these; at the default it can excuse a row for free.
+        # Its QP method can cycle, and has no limit of its own.
+        {"mip_feasibility_tolerance": 1e-8, "qp_iteration_limit": 100_000},
     ),
     "PIQP": Settings(("eps_abs", "eps_rel", "eps_duality_gap_abs", "eps_duality_gap_rel")),
     "DAQP": Settings(

@@ -165,7 +165,7 @@ def multiples(A: Matrix, pattern: Matrix) -> Vector | None:
 def common(values: Vector | None) -> float | None:
     """The one value that all of these have, NaN aside."""
     known = np.zeros(0) if values is None else values[~np.isnan(values)]
-    same = len(known) and np.ptp(known) <= SAME * np.abs(known).max()
+    same = len(known) and np.isfinite(known).all() and np.ptp(known) <= SAME * np.abs(known).max()
     return float(known[0]) if same else None
 
 

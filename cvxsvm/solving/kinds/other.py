@@ -16,6 +16,8 @@ from ..run import Run
 from ..solution import Solution, snapshot
 from .integers import integer_defects
 
+_NOISE = 1e-3  # a loose solver leaves an α ≥ 0 no further below 0, against the largest
+
 
 def any_problem(statement: Statement, run: Run, pair: Pair, polish: bool) -> Solution:
     compiled, form, status, note = run.compiled, run.compiled.form, "inaccurate", ""
@@ -40,12 +42,13 @@ def any_problem(statement: Statement, run: Run, pair: Pair, polish: bool) -> Sol
             kkt = general.defects(form, pair, witness or general.witness(form, pair))
 
     data, reading = statement.data, statement.read(carried)
-    point = None if reading.reason else reading.point(data)
+    point, alpha = None if reading.reason else reading.point(data), reading.alpha
+    signed = alpha is not None and alpha.min() < -_NOISE * np.abs(alpha).max()  # as in regression
     return snapshot(
         data,
         point,
-        *_support(data, reading, point),
-        alpha=None if reading.alpha is None else np.maximum(reading.alpha, 0),
+        *(None, None) if signed else _support(data, reading, point),
+        alpha=alpha if alpha is None or signed else np.maximum(alpha, 0),
         objective=float(compiled.problem.objective.value),
         kkt=kkt,
         status=status,
