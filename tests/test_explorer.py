@@ -18,7 +18,7 @@ from tornado import httpclient, websocket
 import cvxsvm
 from cvxsvm import samples
 from cvxsvm.cli import explore as command
-from cvxsvm.explorer.choices import FORMULATIONS, KERNELS, OVERLAYS
+from cvxsvm.explorer.choices import FORMULATIONS, KERNEL_CHOICES, OVERLAYS
 from cvxsvm.explorer.contours import STEPS
 from cvxsvm.explorer.datasets import lectures, own
 from cvxsvm.explorer.scene import MAX_BYTES, MAX_POINTS
@@ -71,7 +71,7 @@ def test_by_hand(formulation, C, objective, rows):
     "choice",
     [
         *({"formulation": name} for name in FORMULATIONS),
-        *({"kernel": name} for name in KERNELS if name not in ("linear", "tanh")),
+        *({"kernel": name} for name in KERNEL_CHOICES if name not in ("linear", "tanh")),
         {"formulation": "hard_margin", "kernel": "gaussian", "solver": "SCS"},
         {"overlays": OVERLAYS},
     ],

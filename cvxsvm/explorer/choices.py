@@ -44,7 +44,7 @@ FORMULATIONS = {
     )
 }
 OVERLAYS = [name for name, form in FORMULATIONS.items() if not form.has_margin]
-KERNELS = {
+KERNEL_CHOICES = {
     "linear": Kernel("Linear", r"x^\top z", lambda sigma: kernels.Linear()),
     "gaussian": Kernel(
         "Gaussian", r"\exp(-\|x - z\|^2 / 2\sigma^2)", kernels.Gaussian.from_sigma_b

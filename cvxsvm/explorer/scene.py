@@ -9,7 +9,7 @@ import numpy as np
 
 from .._base import Dense, KernelFunction, Vector
 from .._phrases import listed
-from .choices import FORMULATIONS, KERNELS, OVERLAYS, SOLVERS, Form
+from .choices import FORMULATIONS, KERNEL_CHOICES, OVERLAYS, SOLVERS, Form
 
 MAX_POINTS = 5_000  # as many as a dense kernel dual takes
 MAX_BYTES = 2**20  # of a request; the most points, at full precision, fill a third of it
@@ -36,7 +36,7 @@ class Scene:
         scene = cls(**content)
         _check_choice("dataset", scene.dataset, datasets)
         _check_choice("formulation", scene.formulation, FORMULATIONS)
-        _check_choice("kernel", scene.kernel, KERNELS)
+        _check_choice("kernel", scene.kernel, KERNEL_CHOICES)
         _check_choice("solver", scene.solver, [*SOLVERS, ""])
         if not isinstance(scene.overlays, list) or len(scene.overlays) > len(OVERLAYS):
             raise ValueError(f"overlays must be a list out of {listed(OVERLAYS)}.")
@@ -70,7 +70,7 @@ class Scene:
     def kernel_function(self) -> KernelFunction | None:
         """None where the classifier is a straight line."""
         curved = self.form.takes_kernel and self.kernel != "linear"
-        return KERNELS[self.kernel].of_width(self.sigma) if curved else None
+        return KERNEL_CHOICES[self.kernel].of_width(self.sigma) if curved else None
 
     @property
     def cost(self) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import saving
 from .answer import Answer
-from .choices import FORMULATIONS, KERNELS, OVERLAYS, SOLVERS
+from .choices import FORMULATIONS, KERNEL_CHOICES, OVERLAYS, SOLVERS
 from .contours import STEPS
 from .datasets import Dataset, lectures
 from .scene import MAX_BYTES, MAX_POINTS, Scene
@@ -81,7 +81,7 @@ class Session:
                 name: {"title": form.title, "price": form.price, "takesKernel": form.takes_kernel}
                 for name, form in FORMULATIONS.items()
             },
-            "kernels": {name: {"title": kernel.title} for name, kernel in KERNELS.items()},
+            "kernels": {name: {"title": kernel.title} for name, kernel in KERNEL_CHOICES.items()},
             "overlays": OVERLAYS,
             "solvers": SOLVERS,
             "steps": STEPS,

@@ -8,7 +8,7 @@ from latex2mathml.converter import convert
 
 from .. import derive, kernels, problems
 from .._base import Builder
-from .choices import KERNELS
+from .choices import KERNEL_CHOICES
 from .scene import Scene
 
 # Browsers break no lines in MathML, so a long objective goes in pieces, a sum to each.
@@ -33,7 +33,7 @@ def _markup(build: Builder, kernel: str, hard: bool) -> dict[str, str]:
         C = float("inf") if hard else 1.0
         any_points = problems.kernel_dual([[0], [1]], [-1, 1], kernels.Gaussian(1.0), C=C)
         primal, dual = primal.replace("x_i", "h(x_i)"), derive(any_points)._primal_latex
-        where = rf"K(x, z) = h(x)^\top h(z) = {KERNELS[kernel].formula}"
+        where = rf"K(x, z) = h(x)^\top h(z) = {KERNEL_CHOICES[kernel].formula}"
     return {"primal": _rows(primal), "dual": _rows(dual), "where": _math(where)}
 
 
