@@ -34,7 +34,7 @@ def profiles(rows: pd.DataFrame, path: Path) -> None:
         ax.set_xscale("log", base=2)
         ax.xaxis.set_major_formatter("{x:g}")
         ax.set(xlim=(1, widest), ylim=(-2, 103), title=f"accuracy {heading(tol)}")
-        ax.set(xlabel="time ÷ the best solver's", ylabel="problems solved, %")
+        ax.set(xlabel="time / the best solver's", ylabel="problems solved, %")
 
     looks = _looks(rows.solver)
     _save(path, _each(statistics.common(rows), "tol", draw))

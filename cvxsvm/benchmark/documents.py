@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-_PREAMBLE = r"""\documentclass{article}
+_PREAMBLE = r"""% Run pdflatex twice: the second pass lines up the columns.
+\documentclass{article}
 \usepackage[a4paper,landscape,margin=15mm]{geometry}
 \usepackage{array,booktabs,graphicx,longtable}
 \begin{document}

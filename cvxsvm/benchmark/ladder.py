@@ -13,7 +13,7 @@ from .trial import SWEPT_C, Trial, trial
 
 RUNGS = [float(f"1e-{digits}") for digits in range(3, 14)]
 GRACE = 2.0  # seconds beyond the limit, for building, compiling and certifying
-SLOW = 0.5  # seconds; a solve that takes longer varies little, and is timed once less
+SLOW = 0.2  # seconds; a solve that takes longer varies little, and is timed once less
 _AT_THE_LIMIT = 0.99  # a solver's own clock starts a little after ours
 
 
