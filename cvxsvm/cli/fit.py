@@ -46,13 +46,8 @@ def command(
             metavar="NAME", help="Solve this literally: one of `cvxsvm show`, or FILE.py:FUNCTION."
         ),
     ] = None,
-    lam: Annotated[
-        float | None,
-        Option(metavar="NUMBER", parser=options.number, help="λ, of hinge and the other losses."),
-    ] = None,
-    nu: Annotated[
-        float | None, Option(metavar="NUMBER", parser=options.number, help="ν, of nu_dual.")
-    ] = None,
+    lam: options.Lam = None,
+    nu: options.Nu = None,
     time_limit: Annotated[
         float | None, Option(metavar="SECONDS", parser=options.number, help="For a --formulation.")
     ] = None,

@@ -38,6 +38,12 @@ def number(text: str) -> float:
         raise BadParameter(f"'{text}' is not a number such as 0.5, 1/2 or inf.") from None
 
 
+Lam = Annotated[
+    float | None, Option(metavar="NUMBER", parser=number, help="λ, of hinge and the other losses.")
+]
+Nu = Annotated[float | None, Option(metavar="NUMBER", parser=number, help="ν, of nu_dual.")]
+
+
 @dataclass(frozen=True)
 class FileOptions:
     label: Annotated[

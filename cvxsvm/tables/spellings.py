@@ -29,9 +29,9 @@ def codes_of(labels: Labels, classes: Sequence[str]) -> Rows:
     """Each label's position among the classes, or −1."""
     where, spellings = pd.factorize(np.asarray(labels, dtype=object))
     codes = dict(reversed(list(zip(_keys(classes), range(len(classes)), strict=True))))
-    return np.array([codes.get(key, -1) for key in _keys(spellings)], dtype=np.intp)[
+    return np.array([codes.get(key, -1) for key in _keys(spellings)], dtype=np.intp).take(
         np.asarray(where)
-    ]
+    )
 
 
 def whole_numbers(labels: Sequence[str]) -> Labels | None:
