@@ -1,6 +1,5 @@
 """A trained model: its encoding, its classifiers and its guard."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
@@ -91,9 +90,3 @@ class Model:
     def __repr__(self) -> str:
         kernel = self._committee.kernel or "linear"
         return f"<Model: {kernel}, {self._schema.width} features, {len(self._labels)} classes>"
-
-
-def load_model(path: str | os.PathLike[str]) -> Model:
-    from . import storage
-
-    return storage.load_model(path)
