@@ -299,7 +299,7 @@ def test_the_command_keeps_every_outcome_as_a_row(cli, table):
     Path("mine.py").write_text("from cvxsvm import problems\nlogistic = problems.logistic\n")
     names = "mine.py:logistic", "logistic", "hard_margin", "soft_margin"
     forms = [f"--formulation={name}" for name in names]
-    solvers = "--solver=osqp", "--solver=absent"
+    solvers = "--solver=osqp", "--solver=absent", "--time-limit=2"
     assert "soft_margin" in cli("bench", table, "--out", "b", "--tol", 1e-6, *forms, *solvers).out
     rows, sweep = benchmark.load("b"), benchmark.load("b", sweep=True)
     assert tuple(rows.formulation[::2]) == names
@@ -341,6 +341,16 @@ def test_a_failed_row_of_a_python_run_names_the_call(tmp_path, blobs):
     assert again[[*store.KEY, "error"]].to_numpy().tolist() == [
         rows.loc[1, [*store.KEY, "error"]].tolist()
     ]
+
+
+@pytest.mark.parametrize(
+    ("only", "solver", "status"), [("*-warm", "SCS", "solved"), ("*-30x5-*", "X", "not_installed")]
+)
+def test_a_run_with_next_to_nothing_in_it_has_a_report(cli, only, solver, status):
+    words = "--only", only, "--solver", solver, "--formulation=soft_margin", "--repeats=1"
+    cli("bench", "--quick", "--out=b", *words)
+    assert set(benchmark.load("b", sweep=only == "*-warm").status) == {status}
+    assert f"| {solver} |" in Path("b/report.md").read_text("utf-8")
 
 
 def test_a_name_that_matches_nothing_is_refused(tmp_path):
