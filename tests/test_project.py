@@ -76,7 +76,7 @@ def test_problems_stands_alone():
 def test_libsvm_is_only_ever_a_reference():
     sources = (ROOT / "cvxsvm").rglob("*.py")
     users = [p.name for p in sources if any(n[:2] == ["sklearn", "svm"] for n in imports(p))]
-    assert users == ["primal_dual.py"]
+    assert users == ["libsvm.py"]
 
 
 def signature(function):

@@ -1,37 +1,37 @@
-"""The primal, the hinge form and the dual on several solvers, against one certified optimum."""
+"""A primal and its dual on several solvers, against one certified optimum."""
 
-import time
-import warnings
-from collections.abc import Callable, Sequence
+import contextlib
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
-from sklearn import svm
 
 from .. import problems
-from .._base import KernelFunction, Matrix, Vector, gram
-from .._distances import with_32_bit_indices
-from .._progress import tracked
+from .._base import Dense, Formulation, KernelFunction, Matrix, Vector, gram
+from .._worker import CrashError, Worker
 from ..kernels import Linear
 from ..solving import solvers
-from ..solving.compare import compare, relative_distance
-from ..solving.errors import SolveError
-from ..solving.solution import Solution, certified
+from ..solving.compare import Comparison, compare, relative_distance
+from ..solving.errors import SolveError, UnsupportedError
+from ..solving.solution import Solution
 from ..solving.solve import solve, solve_silently
 from ..svm.data import TrainingSet
+from ..training.train import train
 
 MAX_LINEAR_ROWS = 50_000
 MAX_KERNEL_ROWS = 2_000  # the primal has a dense N × N factor of the Gram matrix for its features
 CERTIFIED = 1e-6
 SOLVER_TOL = 1e-9
-_LIBSVM_ITERATIONS = 10**7  # its own limit, which scikit-learn lifts
+_SMALL = 50_000  # entries of X: no solver takes as long over these as a new process takes to start
+_GRACE_SECONDS = 2.0  # to compile and certify, before a solver that is over its limit is killed
+
+Build = Callable[[], Formulation]
 
 
 @dataclass(frozen=True)
 class Row:
-    """One solver's own answer. The objective is on the soft margin's scale."""
+    """One solver's own answer."""
 
     formulation: str
     solver: str
@@ -46,124 +46,143 @@ class Row:
     notes: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
 class Study:
-    def __init__(
-        self, X: Matrix, y: Vector, kernel: KernelFunction, C: float, indefinite: str
-    ) -> None:
+    """The forms of one problem. The first is the primal, and the last is its dual."""
+
+    forms: dict[str, Build]
+    optimum: Solution
+    entries: int
+    svm: TrainingSet | None = None  # if the forms are the SVM's, which share the soft margin's scale
+    features: Dense | None = None  # h(X), for a kernel
+
+    @classmethod
+    def of_the_svm(cls, X: Matrix, y: Vector, kernel: KernelFunction, C: float, indefinite: str) -> "Study":
         linear = isinstance(kernel, Linear)
-        if len(y) > (limit := MAX_LINEAR_ROWS if linear else MAX_KERNEL_ROWS):
-            raise ValueError(
-                f"There are {len(y):,} rows, and with this kernel the comparison is limited to "
-                f"{limit:,}. Take a --sample, such as --sample {limit // 4}."
-            )
-        self.y, self.C = y, C
-        self.builders: dict[str, Callable[[], Any]] = {
-            "soft_margin": lambda: problems.soft_margin(self.H, y, C=C),
-            "hinge": lambda: problems.hinge(self.H, y, lam=1 / C),
-        }
-        if np.isinf(C):  # λ = 0 is the hard margin only as a limit
-            del self.builders["hinge"]
+        check_size(len(y), linear)
+        K, projector = (None, None) if linear else gram.gram_matrix(X, kernel, indefinite)
+        H, data = X if K is None else gram.gram_factor(K), TrainingSet(X, y, np.full(len(y), C), kernel, K, projector)
+        forms: dict[str, Build] = {"soft_margin": lambda: problems.soft_margin(H, y, C=C)}
+        if np.isfinite(C):  # λ = 0 is the hard margin only as a limit
+            forms["hinge"] = lambda: problems.hinge(H, y, lam=1 / C)
         if linear:
-            self.H, self.data = X, TrainingSet(X, y, np.full(len(y), C))
-            self.builders["dual"] = lambda: problems.dual(X, y, C=C)
-            self.optimum = solve(self.builders["soft_margin"]())
-        else:
-            K, _ = gram.gram_matrix(X, kernel, indefinite)
-            self.H, self.data = (
-                gram.gram_factor(K),
-                TrainingSet(X, y, np.full(len(y), C), kernel, K),
-            )
-            self.builders["kernel_dual"] = lambda: problems.kernel_dual(
-                X, y, kernel, C=C, indefinite=indefinite
-            )
-            self.optimum = solve(self.builders["kernel_dual"]())
+            forms["dual"] = lambda: problems.dual(X, y, C=C)
+            return cls(forms, solve(forms["soft_margin"]()), H.size, data)
+        forms["kernel_dual"] = lambda: problems.kernel_dual(X, y, kernel, C=C, indefinite=indefinite)
+        return cls(forms, train(X, y, data.C, kernel, indefinite=indefinite), K.size if K is not None else 0, data, H)
 
-    def rows(self, names: Sequence[str], seconds: float) -> list[Row]:
-        runs = [(form, name) for form in self.builders for name in names]
-        return [self._row(*run, seconds) for run in tracked("Comparing", runs, len(runs))]
+    @classmethod
+    def of(cls, forms: dict[str, Build]) -> "Study":
+        primal, _ = (build() for build in forms.values())  # any error comes before the work
+        linear = getattr(primal, "kernel", None) is None
+        check_size(len(primal.y), linear)
+        return cls(forms, solve(primal), primal.X.size if linear else len(primal.y) ** 2)
 
+    @functools.cached_property
     def pair(self) -> tuple[Solution, Solution]:
         """A certified primal and a certified dual."""
-        if "dual" in self.builders:
-            return self.optimum, solve(self.builders["dual"]())
-        return solve(self.builders["soft_margin"]()), self.optimum
+        primal, *_, dual = self.forms.values()
+        if self.features is not None:
+            return solve(primal()), self.optimum
+        return self.optimum, solve(dual())
 
-    def libsvm(self) -> Row:
-        """scikit-learn's LIBSVM at its default tolerance, put through our certificate."""
-        K, started = self.data.gram, time.perf_counter()
-        X = self.H if K is None else K
-        X = with_32_bit_indices(X) if sp.issparse(X) else X
-        peer = svm.SVC(
-            C=self.C, kernel="linear" if K is None else "precomputed", max_iter=_LIBSVM_ITERATIONS
-        )
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                peer.fit(X, self.y)
-        except ValueError as error:
-            return Row("dual", "LIBSVM", "failed", notes=(str(error),))
-        seconds, alpha = time.perf_counter() - started, np.zeros(len(self.y))
-        alpha[peer.support_] = abs(sp.csr_array(peer.dual_coef_)).toarray()[0]
-        offset = self.data.beta0(self.data.point(alpha, 0.0))
-        solution = certified(self.data, self.data.point(alpha, peer.intercept_[0] - offset))
-        return self._measured("dual", "LIBSVM", "reference", solution, seconds)
+    def rows(self, names: Sequence[str], seconds: float) -> Iterator[Row]:
+        """Each as it comes. ECOS has no time limit, and the others' leave out their set-up."""
+        warm_up = functools.partial(_warm_up, names)
+        with Worker(warm_up=warm_up) as worker:
+            if self.entries <= _SMALL:
+                warm_up()
+            for form, build in self.forms.items():
+                for solver in names:
+                    answer = functools.partial(_own_answer, build, solver, seconds)
+                    if self.entries > _SMALL:
+                        answer = functools.partial(worker.call, seconds + _GRACE_SECONDS, answer)
+                    yield self._row(form, solver, answer, seconds)
 
-    def _row(self, form: str, solver: str, seconds: float) -> Row:
-        if solver not in solvers.installed():
-            return Row(form, solver, "not installed")
-        limit = seconds if solvers.settings_of(solver).time_limit else None
-        options = solvers.options_for(solver, SOLVER_TOL)
-        try:
-            found = solve_silently(self.builders[form](), solver, CERTIFIED, False, limit, options)
-        except SolveError as error:
-            return Row(form, solver, "failed", notes=(str(error),))
-        late = limit and found.timings["solver"] >= limit and found.status != "optimal"
-        status = "time limit" if late else found.status
-        return self._measured(form, solver, status, found, found.timings["solver"])
-
-    def _measured(
-        self, form: str, solver: str, status: str, solution: Solution, seconds: float
-    ) -> Row:
-        assert solution._bounds is not None
-        comparison = compare(solution, self.optimum)
+    def measured(self, form: str, solver: str, status: str, found: Solution, seconds: float) -> Row:
+        comparison = compare(found, self.optimum)
+        beta_distance = comparison.beta_distance
+        if self.features is not None:
+            beta_distance = relative_distance(self._beta(found), self._beta(self.optimum))
         return Row(
             form,
             solver,
             status,
-            objective=solution._bounds.dual if "dual" in form else solution._bounds.primal,
-            gap=solution.gap,
-            beta_distance=relative_distance(self._beta(solution), self._beta(self.optimum)),
+            objective=found._side.on_the_slides if self.svm and found._side else found.objective,
+            gap=found.error,
+            beta_distance=beta_distance,
             beta0_distance=comparison.beta0_distance,
-            support_vectors=len(solution.support),
+            support_vectors=None if found.alpha is None else len(found.support),
             seconds=seconds,
             agrees=comparison.agree,
             notes=comparison.notes,
         )
 
-    def _beta(self, solution: Solution) -> Vector:
-        return self.H.T @ (self.y * solution.alpha) if solution.beta is None else solution.beta
+    def verdict(self, rows: list[Row]) -> tuple[bool, str]:
+        """Whether every answer agrees with the optimum, and that in words."""
+        answered = [row for row in rows if row.agrees is not None]
+        astray = [row for row in answered if not row.agrees]
+        sides = {row.formulation == [*self.forms][-1] for row in answered if row.agrees}
+        if self.optimum.status != "optimal":
+            parts = ["There is no certified optimum to compare with."]
+        elif self.svm is None and (wrong := self._disagreement()):
+            return False, " ".join(["Primal and dual differ.", *wrong.notes])
+        elif len(sides) < 2:
+            parts = ["As these solvers left them, primal and dual do not agree."]
+        elif astray:
+            parts = [f"Primal and dual agree in {len(answered) - len(astray)} of {len(answered)} answers."]
+        else:
+            parts = [f"Primal and dual agree: all {len(answered)} answers give the same classifier."]
+        for what, group in {
+            "Stopped short of the optimum": astray,
+            f"Close, but with a gap above {CERTIFIED:g}": [r for r in answered if r.agrees and r.status != "optimal"],
+            "Gave no answer": [r for r in rows if r.status in ("failed", "time limit") and r.agrees is None],
+        }.items():
+            if group:
+                parts.append(f"{what}: {', '.join(f'{r.formulation} on {r.solver}' for r in group)}.")
+        agree = self.optimum.status == "optimal" and len(sides) == 2 and not astray
+        return agree, " ".join([*parts, *dict.fromkeys(note for row in answered for note in row.notes)])
+
+    def _disagreement(self) -> Comparison | None:
+        comparison = compare(*self.pair)
+        return comparison if self.pair[1].status == "optimal" and not comparison.agree else None
+
+    def _row(self, form: str, solver: str, answer: Callable[[], Solution], seconds: float) -> Row:
+        if solver not in solvers.installed():
+            return Row(form, solver, "not installed")
+        try:
+            found = answer()
+        except TimeoutError:
+            return Row(form, solver, "time limit")
+        except (SolveError, CrashError) as error:
+            status = "unsupported" if isinstance(error, UnsupportedError) else "failed"
+            return Row(form, solver, status, notes=(str(error),))
+        spent = found.timings["solver"]
+        late = spent >= seconds and found.status != "optimal"
+        return self.measured(form, solver, "time limit" if late else found.status, found, spent)
+
+    def _beta(self, found: Solution) -> Vector:
+        assert self.features is not None
+        assert found.alpha is not None
+        return self.features.T @ (found.y * found.alpha) if found.beta is None else found.beta
 
 
-def verdict(rows: list[Row], optimum: Solution) -> str:
-    answered = [row for row in rows if row.agrees is not None]
-    astray = [row for row in answered if not row.agrees]
-    loose = [row for row in answered if row.agrees and row.status != "optimal"]
-    failed = [row for row in rows if row.status == "failed"]
-    sides = {"dual" in row.formulation for row in answered if row.agrees}
-    if optimum.status != "optimal":
-        parts = ["There is no certified optimum to compare with."]
-    elif len(sides) < 2:
-        parts = ["As these solvers left them, primal and dual do not agree."]
-    elif astray:
-        parts = [
-            f"Primal and dual agree in {len(answered) - len(astray)} of {len(answered)} answers."
-        ]
-    else:
-        parts = [f"Primal and dual agree: all {len(answered)} answers give the same classifier."]
-    for group, what in [
-        (astray, "Stopped short of the optimum"),
-        (loose, f"Close, but with a gap above {CERTIFIED:g}"),
-        (failed, "Gave no answer"),
-    ]:
-        if group:
-            parts.append(f"{what}: {', '.join(f'{r.formulation} on {r.solver}' for r in group)}.")
-    return " ".join([*parts, *dict.fromkeys(note for row in answered for note in row.notes)])
+def check_size(rows: int, linear: bool) -> None:
+    if rows > (limit := MAX_LINEAR_ROWS if linear else MAX_KERNEL_ROWS):
+        raise ValueError(
+            f"There are {rows:,} rows, and with this kernel the comparison is limited to "
+            f"{limit:,}. Take a --sample, such as --sample {limit // 4}."
+        )
+
+
+def _own_answer(build: Build, solver: str, seconds: float) -> Solution:
+    limit = seconds if solvers.settings_of(solver).time_limit else None
+    options = solvers.options_for(solver, SOLVER_TOL)
+    return solve_silently(build(), solver, CERTIFIED, False, limit, options)
+
+
+def _warm_up(names: Sequence[str]) -> None:
+    """Keep the importing of each solver out of its first row's time."""
+    for solver in names:
+        with contextlib.suppress(SolveError):
+            _own_answer(lambda: problems.soft_margin([[0], [1]], [-1, 1]), solver, 1.0)
