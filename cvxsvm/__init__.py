@@ -10,7 +10,7 @@ from .solving.errors import AccuracyWarning, NotSeparableError, SolveError
 from .solving.solution import Solution
 from .solving.solve import solve
 
-# These bring in scikit-learn, pandas or Pillow, so they are imported on first use.
+# These are big, or bring in scikit-learn, pandas or Pillow, so they are imported on first use.
 _HOMES = {
     "SVC": ".estimators.svc",
     "FarFieldGuard": ".estimators.novelty",
@@ -26,12 +26,16 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from .duality import check_dual, derive
     from .estimators.formulation import FormulationClassifier
     from .estimators.novelty import FarFieldGuard
     from .estimators.svc import SVC
+    from .explorer import explore
     from .models.model import Model
     from .models.storage import load_model
+    from .rational import exact
     from .tables.images import HSVHistogram
+    from .training.path import c_path
 
 
 def __getattr__(name: str) -> Any:
@@ -58,7 +62,12 @@ __all__ = [
     "NotSeparableError",
     "Solution",
     "SolveError",
+    "c_path",
+    "check_dual",
     "compare",
+    "derive",
+    "exact",
+    "explore",
     "kernels",
     "load_model",
     "problems",

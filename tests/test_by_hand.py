@@ -90,7 +90,8 @@ def test_differing_alpha_is_explained():
 def test_compare_tells_different_classifiers_and_data_apart(blobs):
     points, y = blobs
     a = solve(problems.soft_margin(points, y))
-    assert not compare(a, solve(problems.dual(points, y, C=0.01))).agree
+    other, same = (compare(a, solve(problems.dual(points, y, C=C))) for C in (0.01, 1))
+    assert (other.agree, other.same_support, same.agree, same.same_support) == (0, 0, 1, 1)
     with pytest.raises(ValueError, match="different data"):
         compare(a, solve(problems.dual(2 * points, y)))
 

@@ -169,3 +169,9 @@ def test_nu_limits(blobs):
         problems.nu_dual(X[40:], y[40:], kernels.Linear(), nu=0.5)
     with pytest.warns(AccuracyWarning, match="Raise nu"):
         solve(problems.nu_dual(X, y, kernels.Linear(), nu=0.01))
+
+
+def test_equal_rows_with_opposite_labels_have_no_hard_margin_in_any_kernel():
+    X = np.random.default_rng(0).normal(size=(40, 1)) * (np.arange(40) % 4 == 0)[:, None]
+    with pytest.raises(NotSeparableError):
+        solve(problems.kernel_dual(X, np.resize([-1, 1], 40), kernels.Laplacian(1.0), C=np.inf))

@@ -42,6 +42,7 @@ LAYERS = [
     *["models", "plot", "__init__", "studies", "benchmark", "gallery", "explorer", "cli"],
     "__main__",
 ]
+CLIENTS = {"studies", "benchmark", "gallery", "explorer"}  # of the library, and not of one another
 
 
 def imports(path):
@@ -63,7 +64,9 @@ def test_imports_point_one_way():
     for path in (ROOT / "cvxsvm").rglob("*.py"):
         own = LAYERS.index(Path(path.relative_to(ROOT / "cvxsvm").parts[0]).stem)
         for name in (name for name in imports(path) if name[0] == "cvxsvm"):
-            assert LAYERS.index(name[1] if name[1] in LAYERS else "__init__") <= own, (path, name)
+            layer = name[1] if name[1:] and name[1] in LAYERS else "__init__"
+            assert LAYERS.index(layer) <= own or path == ROOT / "cvxsvm/__init__.py", (path, name)
+            assert layer == LAYERS[own] or not {layer, LAYERS[own]} <= CLIENTS, (path, name)
 
 
 def test_problems_stands_alone():

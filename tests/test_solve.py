@@ -5,14 +5,19 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import cvxpy as cp
 import numpy as np
 import pytest
+from cvxpy.reductions.solvers.conic_solvers.scs_conif import SCS
 from numpy.testing import assert_allclose, assert_array_equal
 
 from cvxsvm import AccuracyWarning, SolveError, kernels, problems, solve
+from cvxsvm.solving import solvers
+from cvxsvm.statement.internals import Compiled
 from cvxsvm.svm.certificate import bounds
 from cvxsvm.svm.data import TrainingSet
 
@@ -93,7 +98,9 @@ def test_any_solver_is_certified_on_a_linear_program(blobs, other):
 def test_an_early_stop_on_a_linear_program_is_caught(blobs):
     loose = {"eps_abs": 0.1, "eps_rel": 0.1, "polishing": False}
     with pytest.warns(AccuracyWarning):
-        found = solve(bounded_linear_program(*blobs), solver="OSQP", solver_options=loose)
+        found = solve(
+            bounded_linear_program(*blobs), solver="OSQP", polish=False, solver_options=loose
+        )
     assert (found.solver_status, found.status) == ("optimal", "inaccurate")
 
 
@@ -126,20 +133,97 @@ def test_a_solution_is_a_snapshot_that_pickles(blobs):
     assert str(first).startswith("kernel_dual on CLARABEL: optimal")
 
 
+def test_the_next_solver_gets_its_turn_only_if_none_is_named(blobs, monkeypatch):
+    call = Compiled.call
+
+    def clarabel_gives_up(self, warm_start, verbose, options):
+        if self.chain.solver.name() == "CLARABEL":
+            raise cp.SolverError("no progress")
+        return call(self, warm_start, verbose, options)
+
+    monkeypatch.setattr(Compiled, "call", clarabel_gives_up)
+    found = solve(problems.logistic(*blobs))
+    assert found.solver in ("ECOS", "SCS")
+    assert f"this one is {found.solver}'s" in found.note
+    with pytest.raises(SolveError, match="CLARABEL rejected"):
+        solve(problems.logistic(*blobs), solver="CLARABEL")
+
+
+def test_logistic_regression_on_skewed_counts():
+    rng = np.random.default_rng(0)
+    X = np.floor(rng.lognormal(0, 2.5, size=(2000, 6)))
+    y = np.where(np.log1p(X) @ rng.normal(size=6) + rng.logistic(size=2000) > 0, 1, -1)
+    assert solve(problems.logistic(X, y)).error <= 1e-9
+
+
+def test_a_solver_object_is_really_used(blobs):
+    class Mine(SCS):
+        calls = 0
+
+        def name(self):
+            return "MINE"
+
+        def solve_via_data(self, *args, **kwargs):
+            self.calls += 1
+            return super().solve_via_data(*args, **kwargs)
+
+    mine, expected = Mine(), solve(problems.dual(*blobs))
+    found = solve(problems.dual(*blobs), solver=mine, time_limit=60)
+    assert (found.solver, mine.calls) == ("MINE", 1)
+    assert_allclose(found.scores, expected.scores, atol=1e-9)
+    assert solve(problems.dual(*blobs), solver=SCS()).solver == "SCS"
+
+
+def test_scs_at_its_limit_says_so(blobs):
+    with pytest.warns(AccuracyWarning, match="iteration limit"):
+        solve(problems.dual(*blobs), solver="SCS", polish=False, solver_options={"max_iters": 20})
+
+
+def test_a_missing_ecos_says_how_to_get_it(blobs, monkeypatch):
+    monkeypatch.setattr(solvers, "installed", lambda: ("SCS", "CLARABEL"))
+    with pytest.raises(SolveError, match="pip install ecos"):
+        solve(problems.dual(*blobs), solver="ecos")
+
+
+def test_a_polish_that_does_the_work_is_named(blobs):
+    found = solve(problems.logistic(*blobs), solver="SCS", solver_options={"max_iters": 3})
+    assert "the polish did the rest" in found.note
+    assert not solve(problems.logistic(*blobs), solver="SCS").note
+
+
+def test_solves_overlap_and_other_threads_are_heard(blobs, capsys, monkeypatch):
+    inside, call, stdout = threading.Barrier(3, timeout=60), Compiled.call, sys.stdout
+
+    def noisy(*args):
+        print("from the solver")
+        inside.wait()  # for the other solve, which a lock would keep out
+        inside.wait()
+        return call(*args)
+
+    monkeypatch.setattr(Compiled, "call", noisy)
+    with ThreadPoolExecutor(2) as pool:
+        solves = [pool.submit(solve, problems.dual(*blobs), solver=s) for s in ("SCS", "OSQP")]
+        inside.wait()
+        print("from another thread")
+        inside.wait()
+    assert [each.result().status for each in solves] == ["optimal"] * 2
+    assert sys.stdout is stdout
+    assert capsys.readouterr().out == "from another thread\n"
+
+
 ENDLESS = """
-import numpy as np, cvxsvm
-from cvxsvm.solving import run
+import threading, numpy as np, cvxsvm
+from cvxsvm.statement.internals import Compiled
 rng = np.random.default_rng(0)
 X, y = rng.normal(size=(3000, 60)), rng.choice([-1, 1], 3000)
-for name in "_quietly", "_interruptibly":
-    def announced(*args, call=getattr(run, name)):
-        print("solving", flush=True)
-        return call(*args)
-    setattr(run, name, announced)
+def announced(*args, call=Compiled.call):
+    print("solving", file=__import__("sys").stderr, flush=True)
+    return call(*args)
+Compiled.call = announced
 try:
     cvxsvm.solve(cvxsvm.problems.{call})
 except KeyboardInterrupt:
-    print("interrupted", flush=True)
+    print("interrupted, threads:", threading.active_count())
 """
 
 
@@ -147,22 +231,25 @@ except KeyboardInterrupt:
 @pytest.mark.parametrize(
     "call",
     [
-        "dual(X, y), solver='SCS', tol=1e-30, solver_options={'max_iters': 10**9}",
-        "dual(X, y), solver='OSQP', tol=1e-30, solver_options={'max_iter': 10**9}",
-        "misclassification(X, y), time_limit=1e4",
+        "dual(X[:900], y[:900]), solver='SCS', tol=1e-30, solver_options={'max_iters': 10**9}",
+        "dual(X[:900], y[:900]), solver='OSQP', tol=1e-30, solver_options={'max_iter': 10**9}",
+        "dual(X, y), solver_options={'max_iter': 10**9, 'max_step_fraction': 1e-3}",
+        "misclassification(X[:300, :5], y[:300]), time_limit=1e4",
     ],
 )
 def test_ctrl_c_stops_a_solve(call):
     with subprocess.Popen(
         [sys.executable, "-c", ENDLESS.format(call=call)],
         stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
-            assert process.stdout.readline() == "solving\n"
-            time.sleep(2)
+            assert process.stderr.readline() == "solving\n"
+            time.sleep(1.5)
             process.send_signal(signal.SIGINT)
-            assert process.communicate(timeout=60)[0].endswith("interrupted\n")
+            assert process.communicate(timeout=60)[0].endswith("interrupted, threads: 1\n")
+            assert process.returncode == 0
         finally:
             process.kill()

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from cvxsvm import compare, kernels, problems, solve
 from cvxsvm._base import BUILDERS
 from cvxsvm.problems import Dual, Primal
-from cvxsvm.solving.solvers import installed
+from cvxsvm.solving.solvers import installed, options_for
 from cvxsvm.statement import Kind, standard_form, statement_of
 
 X4, Y4 = np.array([[0.0, 0], [2, 2], [2, 0], [3, 0]]), np.array([-1.0, -1, 1, 1])
@@ -134,14 +134,10 @@ def test_the_svm_however_it_is_written(few, solver):
         assert found.objective == pytest.approx(record.problem.solve("CLARABEL"), rel=1e-6)
         assert compare(found, expected).agree, number
         # Polish would mend a wrong reading, so look at the solver's own answer too.
-        own = solve(record, solver=solver, polish=False, tol=1e-4, solver_options=tight(solver))
+        own = solve(
+            record, solver=solver, polish=False, tol=1e-4, solver_options=options_for(solver, 1e-9)
+        )
         assert_allclose([own.beta0, *own.alpha], [expected.beta0, *expected.alpha], atol=2e-3)
-
-
-def tight(solver):
-    from cvxsvm.solving.solvers import options_for
-
-    return options_for(solver, 1e-9)
 
 
 @pytest.mark.parametrize("n", [1, 2])

@@ -1,8 +1,9 @@
 """The command line. Each command is a file with a `command` that parses, calls and prints."""
 
-import importlib.util
+import importlib.metadata
 import sys
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
@@ -10,15 +11,18 @@ from ..solving.errors import SolveError
 from . import terminal
 from .options import with_groups
 
-_NAMES = "show derive solve compare path fit predict figures explore bench images"
-_COMMANDS = [name for name in _NAMES.split() if importlib.util.find_spec(f".{name}", __name__)]
+_COMMANDS = (
+    *("show", "derive", "compare", "solve", "path"),
+    *("fit", "predict", "images", "figures", "explore", "bench"),
+)
 
 
 def main(args: Sequence[str] | None = None) -> None:
     """Run a command, and exit with its status."""
     args = list(sys.argv[1:] if args is None else args) or ["--help"]
     # Importing only the command that is asked for saves seconds.
-    app = _app([args[0]] if args[0] in _COMMANDS else _COMMANDS)
+    asked = "show" if args == ["--version"] else args[0]
+    app = _app([asked] if asked in _COMMANDS else _COMMANDS)
     try:
         with terminal.reporting():
             app(args, prog_name="cvxsvm")
@@ -33,8 +37,21 @@ def main(args: Sequence[str] | None = None) -> None:
 
 def _app(commands: Sequence[str]) -> typer.Typer:
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-    summary = "Support vector machines as literal CVXPY problems, solved and certified."
-    app.callback(help=summary)(lambda: None)
+    app.callback()(_before_any_command)
     for name in commands:
         app.command(name)(with_groups(importlib.import_module(f".{name}", __name__).command))
     return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        terminal.say(f"cvxsvm {importlib.metadata.version('cvxsvm')}")
+        raise typer.Exit
+
+
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Support vector machines as literal CVXPY problems, solved and certified."""

@@ -43,8 +43,12 @@ def on_the_data(
     if kernel != "linear" and "kernel" not in accepted:
         raise ValueError(f"{name} takes no kernel. Leave out --kernel, or use kernel_dual.")
     options.refuse_unused(given, accepted, f"{name} ({kernel})")
-    arguments = arguments_for(builder, kernel, with_gamma(kernel, given, two.X, two.narrowing), two.X)
-    required = [key for key, default in defaults_of(builder).items() if default is inspect.Parameter.empty]
+    arguments = arguments_for(
+        builder, kernel, with_gamma(kernel, given, two.X, two.narrowing), two.X
+    )
+    required = [
+        key for key, default in defaults_of(builder).items() if default is inspect.Parameter.empty
+    ]
     if lacking := [key for key in required if key not in arguments]:
         raise ValueError(
             f"{name} needs {listed(lacking)}. Write a function that supplies it, and name that as "

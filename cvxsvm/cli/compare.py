@@ -36,16 +36,12 @@ def command(
         Option(metavar="NAME", help="See `cvxsvm show`; or FILE.py:FUNCTION. Its dual is derived."),
     ] = None,
     dual: Annotated[
-        str | None, Option(metavar="NAME", help="Your own dual, as FILE.py:FUNCTION, to use instead.")
+        str | None,
+        Option(metavar="NAME", help="Your own dual, as FILE.py:FUNCTION, to use instead."),
     ] = None,
     model: options.KernelOptions,
-    lam: Annotated[
-        float | None,
-        Option(metavar="NUMBER", parser=options.number, help="λ, of hinge and the other losses."),
-    ] = None,
-    nu: Annotated[
-        float | None, Option(metavar="NUMBER", parser=options.number, help="ν, of nu_dual.")
-    ] = None,
+    lam: options.Lam = None,
+    nu: options.Nu = None,
     solver: options.Solvers = None,
     points: Annotated[bool, Option("--points", help="List each point's multipliers.")] = False,
     time_limit: Annotated[
@@ -75,7 +71,9 @@ def command(
         study = _of_the_svm(kernel, given, two, json)
     best, svm = study.optimum, study.svm or stated_svm(next(iter(study.forms.values()))())
     if points and svm is None:
-        raise ValueError("--points lists the SVM's α, μ and ξ. For this problem, use `cvxsvm solve`.")
+        raise ValueError(
+            "--points lists the SVM's α, μ and ξ. For this problem, use `cvxsvm solve`."
+        )
 
     rows, coming = [], study.rows(names, time_limit)
     if json:
@@ -89,11 +87,15 @@ def command(
     agree, verdict = study.verdict(rows)
     if json:
         summary = "status", "objective", "gap", "beta", "beta0", "beta0_interval", "margin"
-        optimum = {key: getattr(best, key) for key in summary} | {"support_vectors": len(best.support)}
-        content = {"rows": [asdict(row) for row in rows + peers], "optimum": optimum}
+        optimum = {key: getattr(best, key) for key in summary} | {
+            "support_vectors": len(best.support)
+        }
+        content: dict[str, Any] = {"rows": [asdict(row) for row in rows + peers], "optimum": optimum}
         content |= {"classes": two.classes, "agree": agree, "verdict": verdict}
         if points and svm:
-            content["points"] = [p for p in point_records(best, two, C=svm.C) if p["kind"] != "zero"]
+            content["points"] = [
+                p for p in point_records(best, two, C=svm.C) if p["kind"] != "zero"
+            ]
         terminal.print_json(content)
     else:
         for row in peers:
@@ -118,7 +120,12 @@ def _of_the_svm(name: str, given: dict[str, Any], two: inputs.TwoClasses, aside:
 
 
 def _of_a_formulation(
-    primal: str, dual: str | None, kernel: str, given: dict[str, Any], two: inputs.TwoClasses, aside: bool
+    primal: str,
+    dual: str | None,
+    kernel: str,
+    given: dict[str, Any],
+    two: inputs.TwoClasses,
+    aside: bool,
 ) -> Study:
     name, builder = builder_called(primal)
     build = on_the_data(name, builder, kernel, given, two)
@@ -158,8 +165,9 @@ def _print_optimum(best: Solution) -> None:
     if best.beta is not None and len(best.beta) <= 6:
         say(f"β = ({', '.join(f'{b:.6g}' for b in _denoised(best.beta, best.beta))})")
     if best.scores is not None:
-        support = f", {counted(len(best.support), 'support vector')} ({len(best.free_support)} free)"
-        say(f"β₀ = {_denoised(best.beta0, 1):.6g}, margin {best.margin:.6g}{support * (best.alpha is not None)}.")
+        support = f"{counted(len(best.support), 'support vector')} ({len(best.free_support)} free)"
+        parts = [f"β₀ = {_denoised(best.beta0, 1):.6g}", f"margin {best.margin:.6g}", support]
+        say(", ".join(parts[:2] if best.alpha is None else parts) + ".")
     say()
 
 

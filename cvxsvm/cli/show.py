@@ -9,21 +9,21 @@ from typer import Argument
 
 from .._base import BUILDERS
 from . import terminal
-from .options import formulation_called
+from .builders import builder_called
 
 
-def command(name: Annotated[str | None, Argument(help="A formulation.")] = None) -> None:
+def command(name: Annotated[str | None, Argument(help="A name, or FILE.py:FUNCTION.")] = None) -> None:
     """List the formulations, or show one beside its code."""
     if name is None:
         summaries = [[key, _mathematics(build).split("\n")[0]] for key, build in BUILDERS.items()]
         terminal.table(["name", "problem"], summaries, left=2)
         terminal.say("`cvxsvm show NAME` prints one's mathematics and the code that builds it.")
         return
-    build, screen = BUILDERS[formulation_called(name)], terminal.console()
+    build, screen = builder_called(name)[1], terminal.console()
     mathematics = _mathematics(build)
     source = re.sub(r'@builder\n| *""".*?"""\n', "", inspect.getsource(build), flags=re.DOTALL)
     code = Syntax(source.rstrip(), "python", theme="ansi_light", background_color="default")
-    widths = [max(map(len, text.splitlines())) for text in (mathematics, source)]
+    widths = [max(map(len, text.splitlines()), default=0) for text in (mathematics, source)]
     if screen.is_terminal and sum(widths) + 4 > screen.width:
         screen.print(mathematics, "", code, sep="\n")
         return

@@ -1,6 +1,5 @@
 from dataclasses import replace
 from fractions import Fraction
-from inspect import Parameter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +11,7 @@ from .. import plot as draw
 from .. import rational
 from .._base import Formulation, dense
 from .._phrases import listed
-from ..models.arguments import arguments_for, defaults_of, options_of
+from ..models.arguments import options_of
 from ..plot.notes import label_points
 from ..plot.saving import picture
 from ..plot.style import name_axes
@@ -25,7 +24,7 @@ from ..solving.solve import solve
 from ..statement import Kind, statement_of
 from ..svm.data import TrainingSet
 from . import inputs, options, terminal
-from .builders import builder_called
+from .builders import builder_called, on_the_data
 from .terminal import say
 
 _MAX_JSON_COORDINATES = 1_000
@@ -43,13 +42,8 @@ def command(
         ),
     ] = None,
     model: options.KernelOptions,
-    lam: Annotated[
-        float | None,
-        Option(metavar="NUMBER", parser=options.number, help="λ, of hinge and the other losses."),
-    ] = None,
-    nu: Annotated[
-        float | None, Option(metavar="NUMBER", parser=options.number, help="ν, of nu_dual.")
-    ] = None,
+    lam: options.Lam = None,
+    nu: options.Nu = None,
     exact: Annotated[bool, Option("--exact", help="Answer in fractions, with a proof.")] = False,
     latex: Annotated[bool, Option("--latex", help="Print a LaTeX fragment.")] = False,
     plot: options.Plot = None,
@@ -65,26 +59,17 @@ def command(
     kernel = model.kernel or "linear"
     name, build = builder_called(formulation or ("kernel_dual" if model.kernel else "soft_margin"))
     given = model.given() | {k: v for k, v in {"lam": lam, "nu": nu}.items() if v is not None}
-    accepted = options_of(build, kernel)
-    if kernel != "linear" and "kernel" not in accepted:
-        raise ValueError(f"{name} takes no kernel. Leave out --kernel, or use kernel_dual.")
-    options.refuse_unused(given, accepted, f"{name} ({kernel})")
     two, aside = inputs.two_classes(data, file), json or latex
     say(two.description, aside=aside)
     say(f"Solving {name}; y = +1 is '{two.classes[1]}', y = −1 is '{two.classes[0]}'.", aside=aside)
     if two.narrowing:
         say(f"x holds only the columns that are used: {listed(two.names)}.", aside=aside)
-    if "gamma" in accepted and isinstance(rule := given.get("gamma", "scale"), str):
+    if "gamma" in options_of(build, kernel) and isinstance(
+        rule := given.get("gamma", "scale"), str
+    ):
         computed = vars(two.kernel(kernel, gamma=rule))["gamma"]
         given["gamma"] = float(simplest(computed, COMPUTED))  # 1/6, and not a float beside it
-    arguments = arguments_for(build, kernel, given, two.X)
-    required = [key for key, default in defaults_of(build).items() if default is Parameter.empty]
-    if lacking := [key for key in required if key not in arguments]:
-        raise ValueError(
-            f"{name} needs {listed(lacking)}. Write a function that supplies it, and name that as "
-            "--formulation FILE.py:FUNCTION."
-        )
-    record = build(two.X, two.y, **arguments)
+    record = on_the_data(name, build, kernel, given, two)()
 
     found, page, summary = (_in_fractions if exact else _in_floats)(record, two)
     if json:

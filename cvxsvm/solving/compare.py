@@ -61,39 +61,39 @@ def compare(a: Solution, b: Solution) -> Comparison:
     if not same_rows:
         raise ValueError("a and b are solutions of different data. Solve both on the same X and y.")
 
-    objective, same_objective, notes = _objectives(a, b)
+    objective, agree, notes = _objectives(a, b)
     beta = alpha = beta0 = scores = None
     if a.beta is not None and b.beta is not None and a.beta.shape == b.beta.shape:
         beta = relative_distance(a.beta, b.beta)
     if a.alpha is not None and b.alpha is not None:
         alpha = relative_distance(a.alpha, b.alpha, np.inf)
-    agree = same_objective
     if a.scores is None or b.scores is None:
         notes += ["Only the objectives are compared.", (a if a.scores is None else b).note]
     else:
-        difference, beta0 = a.scores - b.scores, abs(a.beta0 - b.beta0)
-        scores = float(np.abs(difference).max())
-        tolerance = AGREEMENT * max(1, np.sqrt(np.mean(b.scores**2)))
-        low, high = max(a.beta0_interval, b.beta0_interval, key=np.ptp)
-        open_beta0 = high > low and all(
-            low - tolerance <= s.beta0 <= high + tolerance for s in (a, b)
-        )
-        unexplained = difference - difference.mean() if open_beta0 else difference
-        agree = agree and bool(np.abs(unexplained).max() <= tolerance)
-        if agree and open_beta0:
-            notes.append(
-                f"No support vector is free, so every β₀ in [{low:.6g}, {high:.6g}] is optimal."
-            )
-        exact = max(a.error, b.error) < _EXACT
-        if same_objective and exact and not agree:
-            notes.append("The objectives are equal, so the optimum may not be unique.")
-        if agree and exact and alpha is not None and alpha > _OTHER_ALPHA:
-            notes.append(
-                "α is not unique here: different α give the same β and the same objective."
-            )
+        beta0, scores = abs(a.beta0 - b.beta0), float(np.abs(a.scores - b.scores).max())
+        if agree:
+            agree, notes = _classifiers(a, b, alpha or 0.0)
     notes += dict.fromkeys(s._clipped for s in (a, b) if s._clipped)
     same_support = np.array_equal(a.support, b.support)
     return Comparison(agree, objective, beta, beta0, alpha, scores, same_support, tuple(notes))
+
+
+def _classifiers(a: Solution, b: Solution, alpha_distance: float) -> tuple[bool, list[str]]:
+    """Whether two answers with one objective are the same classifier, and how they still differ."""
+    tolerance, exact = AGREEMENT * max(1, np.sqrt(np.mean(b.scores**2))), max(a.error, b.error) < _EXACT
+    difference, notes = a.scores - b.scores, []
+    low, high = max(a.beta0_interval, b.beta0_interval, key=np.ptp)
+    if high > low and all(low - tolerance <= s.beta0 <= high + tolerance for s in (a, b)):
+        difference -= difference.mean()
+        notes.append(f"No support vector is free, so every β₀ in [{low:.6g}, {high:.6g}] is optimal.")
+    if np.abs(difference).max() <= tolerance:
+        if exact and alpha_distance > _OTHER_ALPHA:
+            notes.append("α is not unique here: different α give the same β and the same objective.")
+        return True, notes
+    factor = (a.scores @ b.scores) / (a.scores @ a.scores or 1)
+    if exact and factor > 0 and np.abs(factor * a.scores - b.scores).max() <= tolerance:
+        return True, [f"They have one boundary, but one's f(x) is {factor:.6g} times the other's."]
+    return False, ["The objectives are equal, so the optimum may not be unique."] if exact else []
 
 
 def _objectives(a: Solution, b: Solution) -> tuple[float, bool, list[str]]:

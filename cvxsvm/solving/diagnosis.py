@@ -16,6 +16,7 @@ _SEPARATION_SECONDS = 60.0
 _FAR_OUT = 3.0  # a logistic fit that is running off to infinity has some margin beyond this
 _UNEVEN = 300.0  # a ratio of the features' ranges at which solvers start to struggle,
 _EXTREME = 1e3  # and likewise a range, or a mean over the range
+_TOUCHING = 1e-14  # a squared distance, against the kernel's values, that is only rounding
 _HUGE_KERNEL = 1e6
 _USUAL_C = 1e-5, 1e6  # times the largest K(x, x)
 
@@ -61,8 +62,12 @@ def require_separable(data: TrainingSet, among: Rows | slice = slice(None)) -> N
     rows = rows[np.isinf(data.C[rows])]
     if len(np.unique(data.y[rows])) < 2:
         return
-    X = data.features[rows] if data.kernel is None else gram.gram_factor(data.gram_of(rows))
-    if separability(X, data.y[rows]) is False:
+    X, y, touching = data.features[rows], data.y[rows], False
+    if data.kernel is not None:  # the factor's rounding would tell even equal rows apart
+        K = data.gram_of(rows)
+        X, distances = gram.gram_factor(K), K.diagonal() + K.diagonal()[:, None] - 2 * K
+        touching = (distances[y > 0][:, y < 0] <= _TOUCHING * K.max()).any()
+    if touching or separability(X, y) is False:
         how = "linearly separable" if data.kernel is None else "separable with this kernel"
         raise NotSeparableError(
             f"The classes are not {how}, so there is no hard margin. "

@@ -4,6 +4,7 @@ One pass serves every record: compile it, see what it states, run the solver, re
 polish and certify it. If that falls short, the pass is made again in other units.
 """
 
+import contextlib
 import time
 import warnings
 from collections.abc import Iterator
@@ -116,11 +117,10 @@ class _Search:
             yield from self._in_other_units(first)
         # Options are one solver's own, so they name it as surely as `solver` does.
         for other in _IN_TURN[1:] if solver is None and not self.options else ():
-            able = other in solvers.installed() and solvers.takes(self.formulation.problem, other)
-            punctual = not self.time_limit or solvers.settings_of(other).time_limit
-            if all(each.error > (self.tol or ACCEPT) for each in self.found) and able and punctual:
+            if all(each.error > (self.tol or ACCEPT) for each in self.found):
                 note = f"{first} gave no certified answer, so this one is {other}'s."
-                yield from (with_note(found, note) for found in self._attempt(other))
+                with contextlib.suppress(UnsupportedError):
+                    yield from (with_note(found, note) for found in self._attempt(solvers.resolved(other)))
 
     def _in_other_units(self, solver: Solver) -> Iterator[Solution]:
         for rescaled in rescalings(self.statement, isinstance(self.formulation, Dual)):

@@ -8,6 +8,7 @@ import cvxpy as cp
 
 from ..statement.internals import Compiled
 from .errors import UnsupportedError
+from .manners import quietly
 
 # At their usual thresholds solvers call a bounded problem unbounded, if C or the data is large.
 _HARDLY_EVER = 1e-16
@@ -132,9 +133,10 @@ def options_for(
     return options
 
 
-def takes(problem: cp.Problem, name: str) -> bool:
+def _takes(problem: cp.Problem, name: str) -> bool:
     try:
-        Compiled(cp.Problem(problem.objective, problem.constraints), name, {})
+        with quietly():
+            Compiled(cp.Problem(problem.objective, problem.constraints), name, {})
     except (cp.SolverError, ValueError):
         return False
     return True
@@ -146,7 +148,7 @@ def refusal(problem: cp.Problem, solver: Solver) -> UnsupportedError:
         return UnsupportedError(f"CVXPY has a solver {solver.name()}. Give yours another name().")
     kind = "quadratic program" if problem.is_qp() else "conic program, not a QP"
     kind = "mixed-integer program" if problem.is_mixed_integer() else kind
-    able = [name for name in SETTINGS if name in installed() and takes(problem, name)]
+    able = [name for name in SETTINGS if name in installed() and _takes(problem, name)]
     remedy = f"Use {' or '.join(able)}." if able else "Install a solver for it."
     return UnsupportedError(
         f"{installed_name(solver)} cannot take this problem: it is a {kind}. {remedy}"

@@ -30,4 +30,6 @@ def reference(study: Study) -> Row:
     offset = data.beta0(data.point(alpha, 0.0))
     found = certified(data, data.point(alpha, peer.intercept_[0] - offset))
     assert found._bounds is not None
-    return study.measured("dual", "LIBSVM", "reference", replace(found, objective=found._bounds.dual), seconds)
+    return study.measured(
+        "dual", "LIBSVM", "reference", replace(found, objective=found._bounds.dual), seconds
+    )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import problems
-from .._base import Dense, Formulation, KernelFunction, Matrix, Vector, gram
+from .._base import Dense, Formulation, KernelFunction, Matrix, Vector, dense, gram
 from .._worker import CrashError, Worker
 from ..kernels import Linear
 from ..solving import solvers
@@ -17,7 +17,7 @@ from ..solving.errors import SolveError, UnsupportedError
 from ..solving.solution import Solution
 from ..solving.solve import solve, solve_silently
 from ..svm.data import TrainingSet
-from ..training.train import train
+from ..training.train import Options, train
 
 MAX_LINEAR_ROWS = 50_000
 MAX_KERNEL_ROWS = 2_000  # the primal has a dense N × N factor of the Gram matrix for its features
@@ -53,23 +53,31 @@ class Study:
     forms: dict[str, Build]
     optimum: Solution
     entries: int
-    svm: TrainingSet | None = None  # if the forms are the SVM's, which share the soft margin's scale
+    svm: TrainingSet | None = (
+        None  # if the forms are the SVM's, which share the soft margin's scale
+    )
     features: Dense | None = None  # h(X), for a kernel
 
     @classmethod
-    def of_the_svm(cls, X: Matrix, y: Vector, kernel: KernelFunction, C: float, indefinite: str) -> "Study":
+    def of_the_svm(
+        cls, X: Matrix, y: Vector, kernel: KernelFunction, C: float, indefinite: str
+    ) -> "Study":
         linear = isinstance(kernel, Linear)
         check_size(len(y), linear)
         K, projector = (None, None) if linear else gram.gram_matrix(X, kernel, indefinite)
-        H, data = X if K is None else gram.gram_factor(K), TrainingSet(X, y, np.full(len(y), C), kernel, K, projector)
+        H = X if K is None else gram.gram_factor(K)
+        data = TrainingSet(X, y, np.full(len(y), C), kernel, K, projector)
         forms: dict[str, Build] = {"soft_margin": lambda: problems.soft_margin(H, y, C=C)}
         if np.isfinite(C):  # λ = 0 is the hard margin only as a limit
             forms["hinge"] = lambda: problems.hinge(H, y, lam=1 / C)
         if linear:
             forms["dual"] = lambda: problems.dual(X, y, C=C)
             return cls(forms, solve(forms["soft_margin"]()), H.size, data)
-        forms["kernel_dual"] = lambda: problems.kernel_dual(X, y, kernel, C=C, indefinite=indefinite)
-        return cls(forms, train(X, y, data.C, kernel, indefinite=indefinite), K.size if K is not None else 0, data, H)
+        forms["kernel_dual"] = lambda: problems.kernel_dual(
+            X, y, kernel, C=C, indefinite=indefinite
+        )
+        optimum = train(X, y, data.C, kernel, Options(indefinite=indefinite))
+        return cls(forms, optimum, len(y) ** 2, data, dense(H))
 
     @classmethod
     def of(cls, forms: dict[str, Build]) -> "Study":
@@ -129,19 +137,31 @@ class Study:
             return False, " ".join(["Primal and dual differ.", *wrong.notes])
         elif len(sides) < 2:
             parts = ["As these solvers left them, primal and dual do not agree."]
-        elif astray:
-            parts = [f"Primal and dual agree in {len(answered) - len(astray)} of {len(answered)} answers."]
+        elif (agreeing := len(answered) - len(astray)) < len(answered):
+            parts = [
+                f"Primal and dual agree in {agreeing} of {len(answered)} answers."
+            ]
         else:
-            parts = [f"Primal and dual agree: all {len(answered)} answers give the same classifier."]
+            parts = [
+                f"Primal and dual agree: all {len(answered)} answers give the same classifier."
+            ]
         for what, group in {
             "Stopped short of the optimum": astray,
-            f"Close, but with a gap above {CERTIFIED:g}": [r for r in answered if r.agrees and r.status != "optimal"],
-            "Gave no answer": [r for r in rows if r.status in ("failed", "time limit") and r.agrees is None],
+            f"Close, but with a gap above {CERTIFIED:g}": [
+                r for r in answered if r.agrees and r.status != "optimal"
+            ],
+            "Gave no answer": [
+                r for r in rows if r.status in ("failed", "time limit") and r.agrees is None
+            ],
         }.items():
             if group:
-                parts.append(f"{what}: {', '.join(f'{r.formulation} on {r.solver}' for r in group)}.")
+                parts.append(
+                    f"{what}: {', '.join(f'{r.formulation} on {r.solver}' for r in group)}."
+                )
         agree = self.optimum.status == "optimal" and len(sides) == 2 and not astray
-        return agree, " ".join([*parts, *dict.fromkeys(note for row in answered for note in row.notes)])
+        return agree, " ".join(
+            [*parts, *dict.fromkeys(note for row in answered for note in row.notes)]
+        )
 
     def _disagreement(self) -> Comparison | None:
         comparison = compare(*self.pair)
