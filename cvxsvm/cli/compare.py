@@ -90,7 +90,10 @@ def command(
         optimum = {key: getattr(best, key) for key in summary} | {
             "support_vectors": len(best.support)
         }
-        content: dict[str, Any] = {"rows": [asdict(row) for row in rows + peers], "optimum": optimum}
+        content: dict[str, Any] = {
+            "rows": [asdict(row) for row in rows + peers],
+            "optimum": optimum,
+        }
         content |= {"classes": two.classes, "agree": agree, "verdict": verdict}
         if points and svm:
             content["points"] = [

@@ -12,7 +12,9 @@ from . import terminal
 from .builders import builder_called
 
 
-def command(name: Annotated[str | None, Argument(help="A name, or FILE.py:FUNCTION.")] = None) -> None:
+def command(
+    name: Annotated[str | None, Argument(help="A name, or FILE.py:FUNCTION.")] = None,
+) -> None:
     """List the formulations, or show one beside its code."""
     if name is None:
         summaries = [[key, _mathematics(build).split("\n")[0]] for key, build in BUILDERS.items()]

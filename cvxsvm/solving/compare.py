@@ -80,15 +80,22 @@ def compare(a: Solution, b: Solution) -> Comparison:
 
 def _classifiers(a: Solution, b: Solution, alpha_distance: float) -> tuple[bool, list[str]]:
     """Whether two answers with one objective are the same classifier, and how they still differ."""
-    tolerance, exact = AGREEMENT * max(1, np.sqrt(np.mean(b.scores**2))), max(a.error, b.error) < _EXACT
+    tolerance, exact = (
+        AGREEMENT * max(1, np.sqrt(np.mean(b.scores**2))),
+        max(a.error, b.error) < _EXACT,
+    )
     difference, notes = a.scores - b.scores, []
     low, high = max(a.beta0_interval, b.beta0_interval, key=np.ptp)
     if high > low and all(low - tolerance <= s.beta0 <= high + tolerance for s in (a, b)):
         difference -= difference.mean()
-        notes.append(f"No support vector is free, so every β₀ in [{low:.6g}, {high:.6g}] is optimal.")
+        notes.append(
+            f"No support vector is free, so every β₀ in [{low:.6g}, {high:.6g}] is optimal."
+        )
     if np.abs(difference).max() <= tolerance:
         if exact and alpha_distance > _OTHER_ALPHA:
-            notes.append("α is not unique here: different α give the same β and the same objective.")
+            notes.append(
+                "α is not unique here: different α give the same β and the same objective."
+            )
         return True, notes
     factor = (a.scores @ b.scores) / (a.scores @ a.scores or 1)
     if exact and factor > 0 and np.abs(factor * a.scores - b.scores).max() <= tolerance:

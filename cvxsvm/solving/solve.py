@@ -120,7 +120,9 @@ class _Search:
             if all(each.error > (self.tol or ACCEPT) for each in self.found):
                 note = f"{first} gave no certified answer, so this one is {other}'s."
                 with contextlib.suppress(UnsupportedError):
-                    yield from (with_note(found, note) for found in self._attempt(solvers.resolved(other)))
+                    yield from (
+                        with_note(found, note) for found in self._attempt(solvers.resolved(other))
+                    )
 
     def _in_other_units(self, solver: Solver) -> Iterator[Solution]:
         for rescaled in rescalings(self.statement, isinstance(self.formulation, Dual)):

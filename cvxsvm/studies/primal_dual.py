@@ -138,9 +138,7 @@ class Study:
         elif len(sides) < 2:
             parts = ["As these solvers left them, primal and dual do not agree."]
         elif (agreeing := len(answered) - len(astray)) < len(answered):
-            parts = [
-                f"Primal and dual agree in {agreeing} of {len(answered)} answers."
-            ]
+            parts = [f"Primal and dual agree in {agreeing} of {len(answered)} answers."]
         else:
             parts = [
                 f"Primal and dual agree: all {len(answered)} answers give the same classifier."
