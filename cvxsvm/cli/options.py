@@ -11,7 +11,6 @@ from typing import Annotated, Any, Literal
 
 from typer import BadParameter, Option
 
-from .._base import BUILDERS
 from .._files import check_writable
 from .._phrases import listed
 
@@ -176,12 +175,6 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     grouped.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     grouped.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
     return grouped
-
-
-def formulation_called(name: str) -> str:
-    if (key := name.lower().replace("-", "_")) not in BUILDERS:
-        raise ValueError(f"There is no formulation '{name}'. Choose one of: {', '.join(BUILDERS)}.")
-    return key
 
 
 def refuse_unused(given: dict[str, Any], accepted: set[str], subject: str) -> None:
