@@ -26,7 +26,13 @@ class Maker:
         """Affine, of length 3."""
         x, z, t, W, a = self.x, self.z, self.t, self.W, self.array
         return self.pick(
-            *[lambda: z, lambda: z, lambda: -z, lambda: a(3, 4) @ x + a(3), lambda: x @ a(4, 3) - t],
+            *[
+                lambda: z,
+                lambda: z,
+                lambda: -z,
+                lambda: a(3, 4) @ x + a(3),
+                lambda: x @ a(4, 3) - t,
+            ],
             *[lambda: x[1:], lambda: cp.diff(x), lambda: x[[0, 0, 2]], lambda: x[::-1][:3]],
             *[lambda: cp.multiply(a(3), z) + 1, lambda: W[:, 1], lambda: W @ a(2) - z / 2],
             *[lambda: cp.sum(W, axis=1), lambda: cp.hstack([t, x[:2]]), lambda: cp.cumsum(z)],
@@ -48,7 +54,11 @@ class Maker:
 
     def scalar(self):
         return self.pick(
-            *[lambda: self.t, lambda: self.array(3) @ self.vector(), lambda: cp.mean(self.vector())],
+            *[
+                lambda: self.t,
+                lambda: self.array(3) @ self.vector(),
+                lambda: cp.mean(self.vector()),
+            ],
             *[lambda: self.x[-1], lambda: cp.trace(self.matrix() @ self.array(2, 3))],
             lambda: cp.vdot(self.array(3, 2), self.matrix()),
         )
@@ -103,8 +113,8 @@ class Maker:
         for variable in e.variables():
             variable.value = np.zeros(variable.shape)
         if e.is_affine() and e.size < 4 and self.rng.random() < 0.4:
-            return e == 0 * e.value + np.max(e.value) if not e.shape else e == e.value
-        return e <= np.ceil(np.max(e.value)) + 0.5
+            return e == e.value
+        return e <= e.value + 0.1 + np.abs(self.array(*e.shape))
 
     def problem(self):
         objective = sum(self.weight() * self.total(2) for _ in range(self.rng.integers(1, 3)))

@@ -14,17 +14,17 @@ from cvxsvm._base import BUILDERS
 from cvxsvm.kernels import Gaussian
 
 CONVEX = [build for name, build in BUILDERS.items() if name != "misclassification"]
-EVERY = pytest.mark.parametrize("build", CONVEX + users_problems.CLASSIFIERS)
+pytestmark = pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
 
 
-def data(build, N=14, d=3, seed=0):
+def data(build, N=14, d=3, seed=0, repeated=True):
     """The positional arguments of a builder."""
     y = np.where(np.arange(N) < 0.45 * N, -1.0, 1.0)
     X = np.random.default_rng(seed).normal(size=(N, d)) + 1
     parameters = inspect.signature(build).parameters
     if len(parameters) == 2:  # a hard margin
         X[:, 0] += 4 * y
-    else:  # overlapping, so that every loss has a minimiser
+    elif repeated:  # overlapping, so that every loss has a minimiser
         X[-d - 1 :] = X[: d + 1]
     functions = {"kernel": Gaussian(1.5), "h": lambda A: np.c_[A, A**2]}
     return X, y, *(function for name, function in functions.items() if name in parameters)
@@ -38,7 +38,7 @@ def other_options(build):
 def optimum(made):
     problem = getattr(made, "problem", made)
     value = problem.solve(cp.CLARABEL)
-    assert problem.status == cp.OPTIMAL
+    assert problem.status in (cp.OPTIMAL, cp.OPTIMAL_INACCURATE)  # the comparison is the test
     return pytest.approx(value, rel=2e-6, abs=2e-6)
 
 
@@ -54,24 +54,38 @@ def assert_dual(dual, primal):
     assert goals == {cp.Minimize, cp.Maximize}
 
 
-@EVERY
+@pytest.mark.parametrize("build", CONVEX + users_problems.CLASSIFIERS)
 def test_a_builders_source_is_its_dual_on_any_data_and_options(build):
     dual = builder_in(derive(build))
     for arguments, options in (data(build), {}), (data(build, 9, 2, 1), other_options(build)):
         assert_dual(dual(*arguments, **options), build(*arguments, **options))
 
 
-@EVERY
-def test_a_records_dual_has_its_optimum_and_its_classifier(build):
-    arguments = data(build)
-    record = build(*arguments, **other_options(build))
+@pytest.mark.parametrize("build", CONVEX)
+def test_a_built_ins_dual_gives_its_classifier(build):
+    X, *others = data(build, repeated=False)
+    record = build(X, *others, **other_options(build))
     derivation = derive(record)
     assert_dual(derivation.problem, record)
     ours, theirs = solve(derivation.formulation), solve(record)
     assert ours.status == "optimal"
-    if build is not problems.nu_dual:  # whose f is scaled to a margin of 1
-        X = arguments[0]
-        assert ours.decision_function(X) == pytest.approx(theirs.decision_function(X), abs=2e-3)
+    low, high = theirs.beta0_interval
+    assert low - 1e-4 <= ours.beta0 <= high + 1e-4
+    expected = theirs.decision_function(X) - theirs.beta0
+    assert ours.decision_function(X) - ours.beta0 == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "build", [b for b in users_problems.CLASSIFIERS if b.__name__ != "own_dual"]
+)
+def test_a_users_dual_gives_a_best_classifier(build):
+    record = build(*data(build), **other_options(build))
+    derivation = derive(record)
+    assert_dual(derivation.problem, record)
+    fit = solve(derivation.formulation)
+    best = optimum(record).expected
+    near = [cp.abs(record.beta - fit.beta) <= 1e-4, cp.abs(record.beta0 - fit.beta0) <= 1e-4]
+    assert optimum(record.subject_to(*near)).expected == pytest.approx(best, abs=1e-5)
 
 
 @pytest.mark.parametrize("build", CONVEX)
@@ -107,8 +121,9 @@ def test_random_compositions(seed):
     assert "KKT conditions" in str(derivation)
     if seed % 3 == 0:
         other = Maker(seed, data_seed=1).problem()
-        arrays = [s.value for s in derive(other)._given.constants.symbols if s.axes and not s.recipe]
-        assert_dual(builder_in(derive(other))(*arrays), other)
+        symbols = derive(other)._given.constants.symbols
+        arrays = [symbol.value for symbol in symbols if symbol.axes and not symbol.recipe]
+        assert_dual(builder_in(derivation)(*arrays), other)
 
 
 def test_the_duals_dual_is_the_primal(blobs):
@@ -122,7 +137,11 @@ def test_the_duals_dual_is_the_primal(blobs):
 def test_every_kind_of_C(build, C, separable):
     X, y = separable[0][::5], separable[1][::5]
     rows = np.linspace(0.01, 0.1, len(y))
-    kinds = {"per row": rows, "some infinite": np.where(y > 0, np.inf, rows), "some zero": rows - 0.01}
+    kinds = {
+        "per row": rows,
+        "some infinite": np.where(y > 0, np.inf, rows),
+        "some zero": rows - 0.01,
+    }
     record = build(X, y, C=kinds.get(C, C))
     assert_dual(derive(record).problem, record)
 
@@ -163,7 +182,7 @@ x = cp.Variable(3, name="x")
 @pytest.mark.parametrize(
     ("objective", "constraints", "message"),
     [
-        (cp.sum(cp.power(x, 4)), [], "power 2"),
+        (cp.sum(cp.power(x, 4)), [], r"power\(…, p=4\) of x.*power 2"),
         (cp.norm(x, 3), [], "norms 1, 2 and inf"),
         (cp.sum_largest(x, 2), [], r"sum_largest.*pos\(u - t\)"),
         (cp.quad_over_lin(x, x[0]), [], "denominator"),

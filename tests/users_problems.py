@@ -117,7 +117,7 @@ def own_dual(X, y, *, C=1.0):
     a = cp.Variable(len(y), name="a")
     Q = np.outer(y, y) * (X @ X.T)
     objective = cp.Maximize(cp.sum(a) - 0.5 * cp.quad_form(a, cp.psd_wrap(Q)))
-    return Dual(cp.Problem(objective, [0 <= a, a <= C, a @ y == 0]), X, y, a, C=C)
+    return Dual(cp.Problem(objective, [a >= 0, a <= C, a @ y == 0]), X, y, a, C=C)
 
 
 CLASSIFIERS = [
@@ -149,7 +149,9 @@ def course(seed=0, m=4, n=7):
             "water_filling": (cp.Maximize(cp.sum(cp.log(c + x))), simplex, c),
             "soft_max": (cp.Minimize(cp.log_sum_exp(A @ x - b) + cp.norm(x)), [], A, b),
             "multinomial": (
-                cp.Minimize(cp.sum(cp.log_sum_exp(scores, axis=1) - right) + cp.norm(W, "fro") ** 2),
+                cp.Minimize(
+                    cp.sum(cp.log_sum_exp(scores, axis=1) - right) + cp.norm(W, "fro") ** 2
+                ),
                 [],
                 *(A, labels),
             ),

@@ -1,12 +1,7 @@
 """A problem's Lagrangian, dual and KKT conditions, worked out from its expressions.
 
-algebra, atoms                          formulas in index notation, and the table of functions
-probing, primal, reading, selections    from a builder or CVXPY's trees to such formulas
-constants, scalars, origins             from bare numbers back to X, y, C and λ
-rewriting, lagrange, eliminating        the mathematics
-steps, notation, vectors, styles, page  the text and the LaTeX
-code, body, readouts, source            the Python, which also makes the problem that is solved
-checking, faults                        check_dual
+reading/ turns a problem into formulas (algebra.py, programs.py), lagrange/ takes their dual with
+the table of atoms.py, and printing/ and coding/ write that same dual for people and for CVXPY.
 """
 
 from .checking import Verdict, check_dual

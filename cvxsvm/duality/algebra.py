@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import cvxpy as cp
 
@@ -79,8 +79,8 @@ class Symbol:
 
     @property
     def array(self) -> Matrix:
-        assert not (self.value is None or isinstance(self.value, float))
-        return self.value
+        array: Matrix = self.value
+        return array
 
 
 def unknown(name: str, indices: Iterable[Index], sign: int = 0) -> Symbol:
@@ -223,6 +223,11 @@ class Sum:
                 return factor
         return None
 
+    @property
+    def alone(self) -> Symbol | None:
+        """Its symbol, if it is one entry of a symbol and nothing else."""
+        return self.lone.symbol if isinstance(self.lone, Entry) else None
+
     def __bool__(self) -> bool:
         return bool(self.terms)
 
@@ -343,56 +348,3 @@ def _free(parts: Iterable[Sum | Term | Factor], bound: Indices = ()) -> Indices:
 
 
 ZERO, ONE = Sum(), Sum.of(1)
-
-
-@dataclass(frozen=True, eq=False)
-class Relation:
-    """left ≤, ≥ or = right, for every value of `indices`."""
-
-    left: Sum
-    sign: Literal["≤", "≥", "="]
-    right: Sum
-    indices: Indices = ()
-    wish: str = ""  # the name that its multiplier should get
-    owner: tuple[Symbol, int] | None = None  # in a dual: ± its multiplier is this primal variable
-
-    @property
-    def excess(self) -> Sum:
-        """What the relation holds at zero, or below it."""
-        return self.right - self.left if self.sign == "≥" else self.left - self.right
-
-    def mapped(self, change: Callable[[Sum], Sum]) -> Relation:
-        return replace(self, left=change(self.left), right=change(self.right))
-
-    def turned(self) -> Relation:
-        """The same relation, read from right to left."""
-        if self.sign != "=":
-            sign: Literal["≤", "≥"] = "≤" if self.sign == "≥" else "≥"
-            return replace(self, left=self.right, sign=sign, right=self.left)
-        owner = (self.owner[0], -self.owner[1]) if self.owner else None
-        return replace(self, left=self.right, right=self.left, owner=owner)
-
-
-@dataclass(frozen=True)
-class Program:
-    """An optimisation problem. `sense` is 1 to minimise and −1 to maximise."""
-
-    sense: int
-    objective: Sum
-    constraints: tuple[Relation, ...]
-    order: tuple[Symbol, ...] = ()  # the variables that are listed first
-
-    def mapped(self, change: Callable[[Sum], Sum]) -> Program:
-        objective = change(self.objective)
-        constraints = tuple(constraint.mapped(change) for constraint in self.constraints)
-        return replace(self, objective=objective, constraints=constraints)
-
-    def formulas(self) -> list[Sum]:
-        return [self.objective, *(side for c in self.constraints for side in (c.left, c.right))]
-
-    def symbols(self) -> list[Symbol]:
-        return list(dict.fromkeys(s for formula in self.formulas() for s in formula.symbols()))
-
-    def unknowns(self) -> list[Symbol]:
-        present = [symbol for symbol in self.symbols() if symbol.unknown]
-        return list(dict.fromkeys([*(s for s in self.order if s in present), *present]))

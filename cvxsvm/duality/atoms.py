@@ -12,7 +12,8 @@ from typing import NamedTuple, TypeAlias
 import cvxpy as cp
 from cvxpy.atoms.elementwise.huber import HuberAtom
 
-from .algebra import ONE, ZERO, Call, Indices, Relation, Sum, call, unknown
+from .algebra import ONE, ZERO, Call, Indices, Sum, call, unknown
+from .programs import Relation
 
 
 class Place(NamedTuple):

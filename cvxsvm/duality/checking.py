@@ -10,7 +10,7 @@ import numpy as np
 from .._base import Dense, Vector
 from ..kernels import Linear
 from .faults import Trial, fault, optimum, problem_of
-from .probing import AnyBuilder, arguments_of, built, name_of
+from .reading.probing import AnyBuilder, built, functions_for, name_of, options_of
 
 _FACTORS = 0.1, 0.4, 2.5, 30  # on each option's default: bounds that bind, and bounds that do not
 _FEWEST = 3  # trials that must be solved for a verdict of right
@@ -44,7 +44,7 @@ def check_dual(primal: AnyBuilder, dual: AnyBuilder) -> Verdict:
     trials, refusals = [], []
     for X, y, options, usual in _settings(primal):
         try:
-            made = built(primal, X, y, **_passed(primal, primal, options))
+            made = built(primal, X, y, _passed(primal, primal, options))
         except ValueError as error:  # an option such as ν may be out of range for these rows
             refusals.append(error)
             continue
@@ -53,7 +53,7 @@ def check_dual(primal: AnyBuilder, dual: AnyBuilder) -> Verdict:
                 ValueError(f"{name_of(primal)} is not convex, so no dual can match it.")
             )
             continue
-        theirs = built(dual, X, y, **_passed(dual, primal, options))
+        theirs = built(dual, X, y, _passed(dual, primal, options))
         if not problem_of(theirs).is_dcp():
             return Verdict(False, _NOT_CONVEX)
         values = optimum(problem_of(made)), optimum(problem_of(theirs))
@@ -67,7 +67,7 @@ def check_dual(primal: AnyBuilder, dual: AnyBuilder) -> Verdict:
             refusals[0]
             if refusals
             else ValueError(
-                f"{name_of(primal)} has a finite optimum on too few of the trial data sets to tell. "
+                f"{name_of(primal)} has an optimum on too few trial data sets to tell. "
                 "Check that it is feasible and bounded."
             )
         )
@@ -98,7 +98,7 @@ def _data_sets() -> Iterator[tuple[Dense, Vector]]:
 
 def _settings(primal: AnyBuilder) -> Iterator[tuple[Dense, Vector, dict[str, float], bool]]:
     """Each data set with the default options, and with others."""
-    defaults, rng = arguments_of(primal)[0], np.random.default_rng(1)
+    defaults, rng = options_of(primal), np.random.default_rng(1)
     usual = {name: 1.0 if value is None else value for name, value in defaults.items()}
     for X, y in _data_sets():
         yield X, y, usual, True
@@ -118,11 +118,11 @@ def _settings(primal: AnyBuilder) -> Iterator[tuple[Dense, Vector, dict[str, flo
 
 def _passed(build: AnyBuilder, primal: AnyBuilder, options: dict[str, float]) -> dict[str, object]:
     """The options that a builder takes, and the kernel or the map h that it asks for."""
-    functions, theirs = arguments_of(build)[1], arguments_of(primal)[1]
+    functions, theirs = functions_for(build), functions_for(primal)
     if "kernel" in functions and "kernel" not in theirs:  # the primal's own inner product
-        h = theirs.get("h", lambda A: A)
-        functions["kernel"] = lambda A, B: Linear()(h(A), h(B))
-    return {name: value for name, value in options.items() if _takes(build, name)} | functions
+        h, linear = theirs.get("h", np.asarray), Linear()
+        functions["kernel"] = lambda A, B: linear(h(A), h(B))
+    return {**{name: value for name, value in options.items() if _takes(build, name)}, **functions}
 
 
 def _takes(build: AnyBuilder, name: str) -> bool:

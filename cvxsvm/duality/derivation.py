@@ -10,18 +10,19 @@ import numpy as np
 
 from .._base import Formulation
 from ..problems import Dual, Primal
-from .algebra import Symbol
+from .algebra import Sum, Symbol
 from .atoms import ATOMS
-from .body import Body
-from .lagrange import Duality, dualised
-from .naming import name_multipliers
-from .page import aligned
-from .primal import Given, given
-from .probing import AnyBuilder, name_of, probed
-from .reading import refuse
-from .source import module
-from .steps import Steps
-from .styles import Latex, Text
+from .coding.body import Body
+from .coding.readouts import readouts
+from .coding.source import module
+from .lagrange.dualising import Duality, dualised
+from .lagrange.naming import name_multipliers
+from .printing.page import aligned
+from .printing.steps import Steps
+from .printing.styles import Latex, Text
+from .reading.given import Given, given
+from .reading.probing import AnyBuilder, name_of, probed
+from .refusal import refuse
 
 
 def derive(what: AnyBuilder | Formulation | cp.Problem) -> "Derivation":
@@ -35,7 +36,8 @@ def derive(what: AnyBuilder | Formulation | cp.Problem) -> "Derivation":
         return Derivation(given(what), title)
     if not callable(what):
         raise ValueError(
-            f"derive takes a builder, a Primal, a Dual or a cvxpy.Problem, not {type(what).__name__}."
+            "derive takes a builder, a Primal, a Dual or a cvxpy.Problem, "
+            f"not {type(what).__name__}."
         )
     return Derivation(probed(what), name_of(what), what)
 
@@ -138,7 +140,8 @@ def _readable(given: Given, duality: Duality) -> Duality:
     """The same dual, with one more variable if no formula or multiplier would give β."""
     kept: list[Symbol] = []
     if isinstance(given.record, Primal):
-        needed = [s for _, f in given.readouts.values() for s in f.symbols() if s.unknown]
+        formulas = [a[1] for _, a in readouts(given, duality)[1] if not isinstance(a, str)]
+        needed = [s for f in formulas for s in f.symbols() if s in given.program.unknowns()]
         while lost := [s for s in needed if s not in kept and duality.recovered(s) is None]:
             kept += lost
             duality = _dualised(given, kept)
@@ -146,10 +149,12 @@ def _readable(given: Given, duality: Duality) -> Duality:
 
 
 def _divides_by_zero(given: Given, duality: Duality) -> bool:
-    """Whether an option that is 0 by default weights a smooth function."""
+    """Whether a step divides by an option that is 0 by default."""
     places = [infimum.place for infimum in duality.infima if infimum.place]
-    weights = [s for p in places if ATOMS[p.f.name].slope for s in p.m.symbols()]
-    return any(symbol in weights for symbol in given.zeros())
+    divisors = [s for p in places if ATOMS[p.f.name].slope for s in p.m.symbols()]
+    factors = [f for step in duality.eliminations for f in step.value.walk() if f.power < 0]
+    divisors += [symbol for f in factors for symbol in Sum.of(f).symbols()]
+    return any(symbol in divisors for symbol in given.zeros())
 
 
 def _source(given: Given, title: str) -> str:

@@ -9,11 +9,11 @@ import numpy as np
 
 from .._base import Dense, Formulation, Vector
 from ..problems import Dual
-from .algebra import Relation
-from .body import Body
+from .coding.body import Body
 from .derivation import derive
-from .notation import Notation
-from .styles import Text
+from .printing.notation import Notation
+from .printing.styles import Text
+from .programs import Relation
 
 # Two optima count as equal within this, relative to 1 + |optimum|. Clarabel aims at 1e-8, and an
 # optimum that is not attained, as the logistic loss's on separable data, comes out near 1e-6.
@@ -123,10 +123,12 @@ def _hints(trial: Trial, loose: bool) -> list[str]:
         distance = optimum(cp.Problem(cp.Minimize(cp.norm_inf(alpha - best)), [constraint]))
         if distance is not None and distance > _NEAR * (1 + np.abs(best).max()):
             broken.append(number)
-    rules = ", ".join(write.relations(dual.constraints)) or "nothing"
+    needed = ", ".join(write.relations(dual.constraints)) or "nothing"
     if not broken:
         return [f"It allows the best α, but values it wrongly. {objective}"]
-    return [f"Its constraint number {broken[0]} shuts out the best α. The dual needs only {rules}."]
+    return [
+        f"Its constraint number {broken[0]} shuts out the best α. The dual needs only {needed}."
+    ]
 
 
 def _mends(trial: Trial, rules: Sequence[cp.Constraint]) -> bool:

@@ -61,7 +61,7 @@ def latex(name: str, subscript: str = "") -> str:
     name = greek(name).replace("y_hat", "ŷ")
     stem = name.rstrip("₀₁₂₃₄₅₆₇₈₉*")
     digits = name[len(stem) :].replace("*", "").translate(_DIGITS)
-    letter, *marks = unicodedata.normalize("NFD", stem or "?")
+    letter, *marks = list(unicodedata.normalize("NFD", stem or "?"))
     latin = letter.isascii() and letter.isalpha()
     if (latin or letter in _SPELT) and all(mark in _ACCENTS for mark in marks):
         code = letter if latin else f"\\{_SPELT[letter]} ".replace("\\epsilon", "\\varepsilon")

@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
-from .algebra import GROUP, ONE, ZERO, Call, Entry, Factor, Relation, Sum, Term, call
+from .algebra import GROUP, ONE, ZERO, Call, Entry, Factor, Sum, Term, call
 from .atoms import ATOMS
+from .programs import Relation
 
 
 def sign(formula: Sum) -> int:
@@ -15,9 +16,9 @@ def sign(formula: Sum) -> int:
 
 def _sign(f: Factor) -> int:
     if isinstance(f, Entry):
-        return f.symbol.sign ** abs(f.power)
+        return f.symbol.sign if f.power % 2 else abs(f.symbol.sign)
     if f.name == GROUP:
-        return sign(f.args[0]) ** abs(f.power)
+        return sign(f.args[0]) if f.power % 2 else abs(sign(f.args[0]))
     return int(ATOMS[f.name].even)
 
 
@@ -111,6 +112,8 @@ def arranged(relation: Relation) -> Relation:
     result = replace(relation, left=main, sign="=" if equation else "≤", right=rest)
     if main and _negative(main):
         result = replace(result, left=-rest, right=-main).turned()
+    if equation and result.owner and result.owner[1] < 0 and not rest.constant:
+        result = result.turned()  # so that its multiplier is the variable, and not minus that
     return result.mapped(factored)
 
 

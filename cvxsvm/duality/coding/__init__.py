@@ -1,0 +1,1 @@
+"""The Python, which also makes the problem that is solved."""

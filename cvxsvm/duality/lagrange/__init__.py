@@ -1,0 +1,1 @@
+"""The mathematics: from a primal to its dual."""
