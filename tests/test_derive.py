@@ -126,6 +126,48 @@ def test_random_compositions(seed):
         assert_dual(builder_in(derivation)(*arrays), other)
 
 
+def read_out(part):
+    value = part.dual_value if isinstance(part, cp.Constraint) else getattr(part, "value", None)
+    return part() if value is None else value
+
+
+@pytest.mark.parametrize("seed", range(100, 112))
+def test_a_random_problems_variables_come_back(seed):
+    maker = Maker(seed)
+    beta, beta0, problem = maker.vector(), maker.scalar(), maker.problem()
+    box = [cp.abs(v) <= 3 for v in (beta + beta0).variables()]
+    problem = cp.Problem(problem.objective, problem.constraints + box)
+    record = problems.Primal(problem, *data(problems.dual), beta, beta0)
+    dual = derive(record).formulation
+    assert_dual(dual, record)
+    near = [
+        cp.abs(beta - read_out(dual.beta)) <= 2e-3,
+        cp.abs(beta0 - read_out(dual.beta0)) <= 2e-3,
+    ]
+    assert optimum(record.subject_to(*near)).expected == pytest.approx(problem.value, abs=1e-4)
+
+
+def test_a_builder_may_change_X_and_take_other_labels():
+    def standardised(X, y, *, C=1):
+        X = (X - X.mean(axis=0)) / X.std(axis=0)
+        record = problems.soft_margin(X, y, C=C)
+        return record.subject_to(cp.norm(record.beta) <= np.sqrt(C))
+
+    def many_classes(X, y, *, C=1.0):
+        Y = np.eye(len(np.unique(y)))[y]
+        W, xi = cp.Variable((X.shape[1], Y.shape[1])), cp.Variable(len(y))
+        margins = (X @ W)[np.arange(len(y)), y][:, None] - X @ W >= 1 - Y - xi[:, None]
+        return cp.Problem(cp.Minimize(cp.sum_squares(W) / 2 + C * cp.sum(xi)), [margins])
+
+    def signs(A, b, *, C=1.0):
+        w = cp.Variable(A.shape[1])
+        return cp.Problem(cp.Minimize(C * cp.norm1(A @ w - b) + cp.norm(A @ w - np.sign(b))))
+
+    X, y = data(problems.dual)
+    for build, labels in (standardised, y), (many_classes, np.arange(14) % 5), (signs, X[:, 0] - 1):
+        assert_dual(builder_in(derive(build))(3 * X, labels, C=0.01), build(3 * X, labels, C=0.01))
+
+
 def test_the_duals_dual_is_the_primal(blobs):
     twice = derive(derive(problems.soft_margin(*blobs, C=3)).formulation)
     assert "minimise    ½‖β‖² + C Σ ξᵢ\n    subject to  yᵢ(βᵀxᵢ + β₀) ≥ 1 − ξᵢ" in str(twice)
@@ -194,6 +236,7 @@ x = cp.Variable(3, name="x")
         (-cp.norm(x), [], "objective.*DCP"),
         (x[0], [x <= np.inf], "infinite"),
         (np.array([0, 1, 2]) @ cp.exp(x), [], "weight of 0"),
+        (0, [x[:2] >= k for k in range(50)], "limit is 40"),
         (x[0] - 0 * cp.log(x[0]), [], "weight of 0"),
     ],
 )

@@ -113,6 +113,23 @@ def fused(X, y, *, lam=0.5):
     return Primal(cp.Problem(objective, [beta >= -1]), X, y, beta, beta0)
 
 
+def looped(X, y, *, C=1.0):
+    beta, beta0 = hyperplane(X)
+    xi, constraints = cp.Variable(len(y), name="ξ"), []
+    for i in range(len(y)):
+        constraints += [y[i] * (beta @ X[i] + beta0) >= 1 - xi[i], xi[i] >= 0]
+    loss = sum(cp.huber(X[i] @ beta - y[i] + 0.1 * xi[i], 2) for i in range(len(y)))
+    objective = cp.Minimize(cp.sum_squares(beta) / 2 + C * cp.sum(xi) + loss)
+    return Primal(cp.Problem(objective, constraints), X, y, beta, beta0, C=C)
+
+
+def in_columns(X, y, *, lam=1.0):
+    w, b = cp.Variable((X.shape[1], 1)), cp.Variable(1)
+    loss = cp.pos(1 - cp.multiply(y[:, None], X @ w + b))
+    objective = cp.Minimize(cp.sum(loss) + lam * cp.norm(w, "fro"))
+    return Primal(cp.Problem(objective), X, y, w[:, 0], b[0])
+
+
 def own_dual(X, y, *, C=1.0):
     a = cp.Variable(len(y), name="a")
     Q = np.outer(y, y) * (X @ X.T)
@@ -122,7 +139,7 @@ def own_dual(X, y, *, C=1.0):
 
 CLASSIFIERS = [
     *[l1, split_l1, elastic_net, squared_slack, robust, pinball, crammer_singer, regression],
-    *[class_weights, two_halves, masked, augmented, in_a_ball, fused, own_dual],
+    *[class_weights, two_halves, masked, augmented, in_a_ball, fused, looped, in_columns, own_dual],
 ]
 
 

@@ -1,3 +1,4 @@
+import re
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -36,10 +37,14 @@ def command(
     _say(
         derivation.source()
         if python
-        else _DOCUMENT % derivation.latex()
+        else _document(derivation.latex())
         if latex
         else str(derivation)
     )
+
+
+def _document(steps: str) -> str:
+    return _DOCUMENT % re.sub(r"(\\textbf.*\\\\)", r"\1*", steps)  # no page ends with a heading
 
 
 def _say(text: str) -> None:

@@ -5,7 +5,10 @@ from typing import NoReturn
 import cvxpy as cp
 
 from .._phrases import printable
+from .algebra import GROUP, Call
+from .programs import Program
 
+_MOST_PARTS = 40  # nobody reads a longer derivation, and its time grows as the square
 _KNOWN = (
     "sum_squares, square, quad_form, norm (1, 2 or inf), abs, pos, neg, maximum, minimum, max, "
     "min, huber, logistic, exp, log, entr and log_sum_exp"
@@ -48,6 +51,16 @@ def refuse_attribute(variable: cp.Variable, name: str) -> NoReturn:
 
 def refuse_lost_domain() -> NoReturn:
     refuse("a weight of 0 on log or entr", "Leave the term out, and state its domain.")
+
+
+def check_length(program: Program) -> None:
+    calls = [f for formula in program.formulas() for f in formula.walk() if isinstance(f, Call)]
+    parts = len(program.constraints) + sum(f.name != GROUP for f in calls)
+    if parts > _MOST_PARTS:
+        refuse(
+            f"{parts} constraints and nonlinear terms (the limit is {_MOST_PARTS})",
+            "Write those of a loop as one, on vectors.",
+        )
 
 
 def check_convex(problem: cp.Problem) -> None:

@@ -98,9 +98,10 @@ def arranged(relation: Relation) -> Relation:
     """With the main terms on the left, and as few minus signs as may be."""
     excess, equation = relation.excess, relation.sign == "="
     unknown = [term for term in excess.terms if not term.constant]
+    alone = all(_length(term) <= 1 and not term.over for term in unknown)
     main = Sum(
         [term for term in unknown if not Sum([term]).affine]
-        or [term for term in unknown if equation or not _is_slack(term)]
+        or [term for term in unknown if equation or alone or not _is_slack(term)]
         or unknown
     )
     if (

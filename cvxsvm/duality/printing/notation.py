@@ -185,7 +185,7 @@ class Notation:
         if f.symbol is constants.gram:
             return f"K({write('x', shown[0]).strip()}, {write('x', shown[1]).strip()})"
         if vector is None or len(f.indices) == 1:
-            return write(name, shown)
+            return write("x" if f.symbol is constants.points and name == "X" else name, shown)
         is_row = f.indices[1] is vector
         if f.symbol is constants.points and is_row:
             return write("x", shown) if name != "H" else f"h({write('x', shown).strip()})"
@@ -199,8 +199,7 @@ class Notation:
     def _call(self, f: Call, letters: Letters) -> str:
         if f.name == "pos" and len(f.args) > 1:
             f = replace(f, name="maximum", args=(*f.args, ZERO))
-        style, template = self.style, self.style.template(ATOMS[f.name])
-        is_norm = bool(f.over) and "{k}" not in template
+        style, is_norm = self.style, bool(f.over) and ATOMS[f.name].even
         vector = (
             f.over[0] if is_norm and len(f.over) == 1 and is_vector(f.args[0], f.over[0]) else None
         )
@@ -215,7 +214,7 @@ class Notation:
             else style.bracketed(text)
             for arg, text in zip(f.args, args, strict=True)
         ]
-        text = template.format(
+        text = style.template(ATOMS[f.name], args[0]).format(
             x=args[0], y=args[-1], X=tight[0], Y=tight[-1], all=", ".join(args), k=k
         )
         return text.replace("log (", "log(")

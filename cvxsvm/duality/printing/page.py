@@ -55,7 +55,8 @@ class Page:
     def _fits(self, row: str) -> bool:
         if not self.latex:
             return len(row) <= _WIDTH
-        return len(re.sub(r"[_^{} ]", "", re.sub(r"\\[a-zA-Z]+", "x", row))) <= _LATEX_WIDTH
+        glyphs = re.sub(r"[_^{} ]", "", re.sub(r"\\[a-zA-Z]+", "x", row))
+        return len(glyphs) + sum(map(row.count, "+-")) <= _LATEX_WIDTH  # a sign has space around it
 
     def __str__(self) -> str:
         if not self.latex:

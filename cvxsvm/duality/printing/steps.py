@@ -122,7 +122,7 @@ class Steps:
         page.rows(page.wrapped(label, write.terms(factored(duality.function), {})))
         conditions = [c.mapped(tidied) for i in duality.infima for c in i.conditions if c.excess]
         if conditions:
-            page.say("where these hold, and {} elsewhere:", spelt("−") * least + spelt("∞"))
+            page.say("where these hold, and {} elsewhere:", spelt("−∞" if least else "∞"))
             page.rows(labelled("", write.relations([arranged(c) for c in conditions])))
         if duality.helpers:
             helpers = write.listed(duality.helpers)

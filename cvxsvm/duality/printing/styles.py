@@ -1,5 +1,6 @@
 """The typography of a terminal, and that of LaTeX."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -20,7 +21,7 @@ class Text:
     def below(self, subscript: str) -> str:
         return subscript.translate(names.SUBSCRIPTS)
 
-    def template(self, atom: Atom) -> str:
+    def template(self, atom: Atom, inside: str = "") -> str:
         return atom.text
 
     def code(self, code: str) -> str:
@@ -79,6 +80,7 @@ class Latex(Text):
 
     def sign(self, sign: str) -> str:
         signs = {"≤": r"\le", "≥": r"\ge", "−": "-", "𝟏": r"\mathbf{1}", "∞": r"\infty"}
+        signs["−∞"] = r"{-\infty}"
         return (signs | {"∂": r"\partial ", "inf": r"\inf", "sup": r"\sup"}).get(sign, sign)
 
     def name(self, name: str, subscript: str = "") -> str:
@@ -87,8 +89,10 @@ class Latex(Text):
     def below(self, subscript: str) -> str:
         return f"_{{{subscript}}}"
 
-    def template(self, atom: Atom) -> str:
-        return atom.latex
+    def template(self, atom: Atom, inside: str = "") -> str:
+        if not _is_tall(inside):
+            return atom.latex
+        return re.sub(r"\\([lr])([Vv]ert)", r"\\Big\1\\\1\2", atom.latex)
 
     def code(self, code: str) -> str:
         return rf"\mathtt{{{names.escaped(code)}}}" if code else ""
@@ -110,7 +114,10 @@ class Latex(Text):
         )
 
     def fraction(self, top: str, bottom: Sequence[str]) -> str:
-        return rf"\frac{{{top}}}{{{self.joined(bottom)}}}"
+        below = self.joined(bottom)
+        if len(bottom) == 1 and below[0] + below[-1] == "()":
+            below = below[1:-1]
+        return rf"\frac{{{top}}}{{{below}}}"
 
     def joined(self, parts: Sequence[str]) -> str:
         present = [part for part in parts if part]

@@ -115,24 +115,33 @@ class Constants:
             return str(key.tolist())
         return self.add("picks", key).code
 
-    def _array(self, value: Matrix, at: Indices, role: Role = "", name: str = "") -> Sum:
+    def _array(self, value: Matrix, at: Indices, role: Role, name: str) -> Sum:
+        if (known := self.recognised(value, at, role)) is not None:
+            return known
+        for axis in (0, 1) if value.ndim == 2 and not sp.issparse(value) else ():
+            if (value == value.take([0], axis)).all():  # a vector, repeated
+                return self._array(value.take(0, axis), (at[1 - axis],), "", name)
+        wishes = "c r q" if role == "price" else "b r q s" if value.ndim == 1 else "A G F B E"
+        return self.add(name or ("P Q" if role == "matrix" else wishes), value)(*at)
+
+    def recognised(self, value: Matrix, at: Indices, role: Role = "") -> Sum | None:
+        """An array as a formula in the data, if it has one."""
         if value.min() == value.max():
             return self.scalar(float(value.max()), role if value.ndim < 2 else "")
         for pattern, formula in self._known(value.shape, at):
             if scale := _ratio(value, pattern):
                 return self.scalar(scale, role if abs(scale - 1) > SAME else "") * formula()
-        for axis in (0, 1) if value.ndim == 2 and not sp.issparse(value) else ():
-            if (value == value.take([0], axis)).all():  # a vector, repeated
-                return self._array(value.take(0, axis), (at[1 - axis],), "", name)
-        if found := self._origin(value):
-            return found(*at)
-        for wishes, code, made in self._usual(value):
-            for pattern, complement in (made, False), (1 - made, True):
-                if pattern.shape == value.shape and _ratio(value, pattern) == 1:
-                    entry = self.defined(wishes, made, code)(*at)
-                    return ONE - entry if complement else entry
-        wishes = "c r q" if role == "price" else "b r q s" if value.ndim == 1 else "A G F B E"
-        return self.add(name or ("P Q" if role == "matrix" else wishes), value)(*at)
+        if sp.issparse(value) or (value.ndim == 2 and 1 in value.shape):
+            return None
+        made = [origin for origin in self.origins() if origin.name] if self.origins else []
+        for name, code, array in [*made, *self._usual(value)]:
+            if np.shape(array) == value.shape:
+                for pattern, complement in (array, False), (1 - np.asarray(array), True):
+                    if np.array_equal(pattern, value):
+                        entry = self.defined(greek(name), np.asarray(array, float), code)(*at)
+                        return ONE - entry if complement else entry
+        found = self._origin(value)
+        return found(*at) if found else None
 
     def _known(self, shape: tuple[int, ...], at: Indices) -> Iterator[Pattern]:
         """The arrays of this shape that have a formula in the symbols so far."""
@@ -158,6 +167,8 @@ class Constants:
             return
         X, y, name = self.points.array, self.labels.array, self.points.code
         yield "Y", "np.eye(2)[(y > 0).astype(int)]", np.eye(2)[(y > 0).astype(int)]
+        if y.dtype.kind == "i":
+            yield "Y", "np.eye(y.max() + 1)[y]", np.eye(int(y.max()) + 1)[y.astype(int)]
         yield "A G", f"{name}[y > 0]", X[y > 0]
         yield "A G", f"{name}[y < 0]", X[y < 0]
         yield "Z", f"np.c_[{name}, np.ones(len(y))]", np.c_[X, np.ones(len(y))]

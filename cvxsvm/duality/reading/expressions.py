@@ -28,6 +28,7 @@ from ..algebra import unknown as new_unknown
 from ..atoms import ATOMS, has_domain
 from ..refusal import refuse, refuse_atom, refuse_lost_domain
 from .constants import Constants
+from .loops import rolled
 from .scalars import Role
 from .selections import Selections, fresh
 
@@ -77,7 +78,7 @@ class Reader:
     def _affine(self, e: cp.Expression, at: Indices, role: Role) -> Sum | None:
         match e, e.args:
             case AddExpression(), parts:
-                return total(self.spread(part, at) for part in parts)
+                return total(self.spread(part, at) for part in (parts if at else rolled(parts)))
             case NegExpression(), [part]:
                 return -self.read(part, at, role)
             case Promote() | cp.broadcast_to() | Wrap() | cp.conj() | cp.real(), [part]:

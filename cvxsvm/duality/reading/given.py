@@ -12,11 +12,12 @@ from ..algebra import Axis, Indices, Sum, Symbol
 from ..atoms import has_domain
 from ..names import Names, plain
 from ..programs import Program
-from ..refusal import check_convex, refuse_lost_domain
+from ..refusal import check_convex, check_length, refuse_lost_domain
 from .constants import Constants
 from .constraints import declared, relation
 from .data import Probe, known_data
 from .expressions import Reader
+from .loops import rolled
 from .selections import fresh
 
 
@@ -89,11 +90,12 @@ def given(what: Formulation | cp.Problem, probe: Probe | None = None) -> Given:
     margins = record.margins if isinstance(record, Primal) else None
     constraints = tuple(
         replace(relation(c, reader), wish="α" if c is margins else "")
-        for c in [*problem.constraints, *implied]
+        for c in [*rolled(problem.constraints), *implied]
     )
     sense = 1 if isinstance(problem.objective, cp.Minimize) else -1
     order = tuple(reader.symbols[key] for key in sorted(reader.symbols))  # as they were declared
     program = Program(sense, objective, constraints, order)
+    check_length(program)
 
     readouts = {}
     for name, e in outputs.items():

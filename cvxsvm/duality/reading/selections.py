@@ -59,6 +59,7 @@ class Selections:
 
         outer, shared = iter(at), None
         inner: list[Index] = []
+        units: dict[Index, int] = {}
         picks = ONE
         for k in keys:
             if k is None:
@@ -66,7 +67,7 @@ class Selections:
                 continue
             [j] = fresh(part.shape[len(inner)])
             if not isinstance(k, slice) and not np.ndim(k):
-                picks *= self._unit(j, int(k))
+                units[j] = int(k)
             else:
                 i = shared if np.ndim(k) and shared else next(outer)
                 shared = i if np.ndim(k) else shared
@@ -76,7 +77,11 @@ class Selections:
                 else:
                     picks *= self._rows(i, j, k)
             inner.append(j)
-        return (picks * self.read(part, tuple(inner))).summed(*(j for j in inner if j not in at))
+        formula = self.read(part, tuple(inner))
+        for j, position in units.items():
+            if j.axis.size > 1 or j in formula.free:
+                picks *= self._unit(j, position)
+        return (picks * formula).summed(*(j for j in inner if j not in at))
 
     def _unit(self, j: Index, k: int) -> Sum:
         position = self._position(k)
@@ -91,6 +96,10 @@ class Selections:
             ends = ["" if end is None else self._position(end, j) for end in (k.start, k.stop)]
             code = ":".join(ends + [str(k.step)] * (k.step is not None))
         else:
+            if j.axis.size < i.axis.size and j.axis.size <= _DENSE:  # as in scores[rows, classes]
+                known = self.constants.recognised(np.eye(j.axis.size)[np.asarray(k)], (i, j))
+                if known is not None:
+                    return known
             code = self.constants.positions(np.asarray(k))
         key, words = Recipe.literal(code).code, "the matrix that picks "
         i.axis.describe(Recipe(f"len(np.arange({{}})[{key}])", (j.axis,)))
