@@ -15,7 +15,10 @@ def inner_products(A: Matrix, B: Matrix) -> Dense:
 
 
 def squared_norms(A: Matrix) -> Vector:
-    return A.multiply(A).sum(axis=1) if sp.issparse(A) else np.einsum("ij,ij->i", A, A)
+    is_dense = isinstance(A, np.ndarray)
+    return np.asarray(
+        np.einsum("ij,ij->i", A, A) if is_dense else sp.csr_array(A).multiply(A).sum(axis=1)
+    )
 
 
 def squared_euclidean(A: Matrix, B: Matrix, factor: float = 1.0, dtype: type = float) -> Dense:
@@ -53,8 +56,8 @@ def manhattan(A: Matrix, B: Matrix) -> Dense:
     if sp.issparse(A) or sp.issparse(B):
         from sklearn.metrics.pairwise import manhattan_distances  # slow to import
 
-        return manhattan_distances(with_32_bit_indices(A), with_32_bit_indices(B))
-    return cdist(A, B, "cityblock")
+        return np.asarray(manhattan_distances(with_32_bit_indices(A), with_32_bit_indices(B)))
+    return np.asarray(cdist(A, B, "cityblock"))
 
 
 def chi_squared(A: Matrix, B: Matrix) -> Dense:
@@ -79,7 +82,7 @@ def chi_squared(A: Matrix, B: Matrix) -> Dense:
         shared[i, first:] = np.reciprocal(terms, out=terms).sum(axis=0)
     if symmetric:
         shared += np.triu(shared, 1).T
-    return np.maximum(A.sum(axis=1)[:, None] + B.sum(axis=1) - 4 * shared, 0)
+    return np.asarray(np.maximum(A.sum(axis=1)[:, None] + B.sum(axis=1) - 4 * shared, 0))
 
 
 def with_32_bit_indices(A: Matrix) -> Matrix:

@@ -23,6 +23,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     multiclass: str
     n_jobs: int | None
     classes_: Labels
+    solutions_: list[Solution]
     _committee: Committee
     _rows: list[Rows]  # of each binary problem
 
@@ -32,7 +33,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         A tie in votes goes to the larger sum of pairwise scores, and then to the earlier class.
         """
         winners = self._class_scores(X).argmax(axis=1)
-        return self.classes_.take(winners)
+        return np.asarray(self.classes_[winners])
 
     def decision_function(self, X: Points) -> Dense:
         """f(x), positive for `classes_[1]`; with more classes, a score for each."""
@@ -87,7 +88,9 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Run the jobs, on these threads or by `n_jobs`. In turn, each is made after the last."""
         if threads == 1 and self._in_turn(count):
             return tracked("Binary problems", (job() for job in jobs), count)
-        how = {"n_jobs": threads, "require": "sharedmem"} if threads > 1 else {"n_jobs": self.n_jobs}
+        how = (
+            {"n_jobs": threads, "require": "sharedmem"} if threads > 1 else {"n_jobs": self.n_jobs}
+        )
         solutions = Parallel(**how, return_as="generator")(delayed(job)() for job in jobs)
         return tracked("Binary problems", solutions, count)
 

@@ -43,7 +43,7 @@ class _Scores(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Dense) -> Labels:
-        return self.classes_.take(X.argmax(axis=1))
+        return np.asarray(self.classes_[X.argmax(axis=1)])
 
     def decision_function(self, X: Dense) -> Dense:
         return X[:, 1] if len(self.classes_) == 2 else X

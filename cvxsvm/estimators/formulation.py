@@ -67,7 +67,7 @@ class FormulationClassifier(Classifier):
         self._logistic: bool = statement.is_logistic(build(rows_of(X, rows[0]), problems[0][1]))
         self._committee = committee_of(self.multiclass, len(classes), X, solutions, rows)
         self.intercept_ = self._committee.intercepts.copy()
-        vars(self).pop("coef_", None)
+        self.__dict__.pop("coef_", None)
         if all(solution._is_linear for solution in solutions):
             self.coef_ = self._committee.weights.T.copy()
         if doubtful := [solution for solution in solutions if solution.status != "optimal"]:

@@ -35,11 +35,11 @@ def votes(scheme: str, K: int, scores: Dense) -> Rows:
 
 def class_scores(scheme: str, K: int, scores: Dense) -> Dense:
     """One score per class, of which the largest wins."""
-    summed = scores @ _signs(scheme, K)
+    summed: Dense = scores @ _signs(scheme, K)
     if scheme != "ovo" or K == 2:
         return summed
     # Squeezed into (−⅓, ⅓), the summed scores settle a tie in votes and nothing else.
-    return votes(scheme, K, scores) + summed / (3 * (np.abs(summed) + 1))
+    return np.asarray(votes(scheme, K, scores) + summed / (3 * (np.abs(summed) + 1)))
 
 
 @functools.lru_cache(maxsize=4)

@@ -30,7 +30,7 @@ class Neighbours:
         # Out of turn, the last digits would depend on which neighbour happened to be done.
         self._in_last_pair = np.zeros(N) if pairwise and in_turn else None
         uses = self._fits * (1 if pairwise else len(rows))  # of each entry of the Gram matrix
-        worthwhile = N <= (gram.MAX_DENSE_ROWS if uses > 2 else _SHARED_ROWS)
+        worthwhile = (gram.MAX_DENSE_ROWS if uses > 2 else _SHARED_ROWS) >= N
         if self._gram is None and self._fits * len(rows) > 1 and worthwhile:
             self._gram = shared_gram(X, kernel)
 

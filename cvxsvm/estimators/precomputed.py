@@ -1,6 +1,5 @@
 """A kernel given as its matrix. A training point is its row number, and a new one its row of K."""
 
-import functools
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import scipy.sparse as sp
 
 from .._base import Dense, KernelFunction, Matrix, Points, dense
 from ..solving.solution import Solution
+from ..svm.tabulated import Tabulated
 
 
 def are_items(X: Points) -> bool:
@@ -24,7 +24,7 @@ def numbered(K: Matrix) -> tuple[Dense, KernelFunction]:
     """The training points, and the kernel between them."""
     if K.shape[0] != K.shape[1]:
         raise ValueError(f"A precomputed kernel X must be square, not of shape {K.shape}.")
-    return np.arange(K.shape[0], dtype=float)[:, None], functools.partial(_entries, dense(K))
+    return np.arange(K.shape[0], dtype=float)[:, None], Tabulated(dense(K))
 
 
 def columns(A: Matrix, B: Matrix) -> Dense:
@@ -40,7 +40,3 @@ def on_kernel_rows(solution: Solution, K: Matrix) -> Solution:
         support_vectors=K[solution.support_vectors[:, 0].astype(int)],
         _expansion=replace(solution._expansion, kernel=columns),
     )
-
-
-def _entries(K: Dense, A: Matrix, B: Matrix) -> Dense:
-    return K[A.astype(int), B[:, 0].astype(int)]

@@ -152,7 +152,7 @@ class SVC(Classifier):
         self.shape_fit_ = X.shape if self._items is None else getattr(given, "shape", (len(y),))
         self.n_iter_ = np.array([found.iterations or 0 for found in self.solutions_])
         self.fit_status_ = int(any(found.status != "optimal" for found in self.solutions_))
-        vars(self).pop("_sigmoids", None)
+        self.__dict__.pop("_sigmoids", None)
         if _is_true(self.probability):
             seen = X if self._items is None else given
             self._sigmoids = calibration(self, seen, y, weight, np.flatnonzero(C))

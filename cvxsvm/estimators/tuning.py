@@ -1,6 +1,5 @@
 """Choose among settings by stratified cross-validation."""
 
-import functools
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -79,14 +78,6 @@ def splits_of(y: Labels, folds: int, max_rows: int | None = None) -> list[tuple[
     # Dealt out like cards, every class is spread evenly over the folds, however rare it is.
     dealt = np.concatenate([rows[start::folds] for start in range(folds)])
     return [(np.sort(dealt[train]), dealt[test]) for train, test in KFold(folds).split(dealt)]
-
-
-def tune(predict: Any, grid: dict[str, list[float]], y: Labels, **options: Any) -> Tuning:
-    return cross_validate(functools.partial(_one_by_one, predict), grid, y, **options)
-
-
-def _one_by_one(predict: Any, settings: list[dict[str, float]], train: Rows, test: Rows) -> Any:
-    return [predict(setting, train, test) for setting in settings]
 
 
 def stratified_sample(y: Labels, size: int, seed: int = 0) -> Rows:

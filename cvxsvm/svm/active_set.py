@@ -12,7 +12,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._base import Mask, Vector
-from .certificate import alpha_scale, bounds, intercept_range, partition
+from .certificate import BALANCED, alpha_scale, bounds, intercept_range, partition
 from .data import Point, TrainingSet
 from .equations import MarginEquations
 from .steps import State, bold_steps
@@ -21,7 +21,7 @@ EXACT = 1e-12  # a gap that leaves nothing to improve
 _GOOD_ENOUGH = 1e-9  # a gap after which no other way is tried
 _NOISE = 1e-10  # relative size of an α, or a margin violation, that is only rounding
 _RIDGE = 1e-11  # against the largest α: keeps the step finite where the Gram matrix is singular
-_BALANCED = 1e-14  # |Σ αᵢyᵢ| against Σ αᵢ, when it is only rounding
+_CLEARANCE = 1e-14  # beyond the margin, so that rounding leaves no slack
 _STRETCHABLE = 1e-6  # slack so small that stretching β past it costs less than paying for it
 _BOLD_STEPS = 12  # a polish mends an answer; it does not stand in for the solver
 _CHEAP_ROWS = 600  # free ones, up to which many factorisations are affordable
@@ -86,7 +86,7 @@ def on_margin(data: TrainingSet, alpha: Vector, b: float, free: Mask) -> Point:
     point = data.point(alpha, b)
     rows, imbalance = np.flatnonzero(free), alpha @ data.y
     if not len(rows):
-        if abs(imbalance) <= _BALANCED * alpha.sum():
+        if abs(imbalance) <= BALANCED * alpha.sum():
             return _centred(data, point)
         able = np.flatnonzero(np.where(data.y * imbalance > 0, alpha > 0, alpha < data.C))
         rows = able[[np.argmin(np.sign(imbalance) * (data.y - point.f)[able])]]
@@ -139,7 +139,7 @@ def finished(data: TrainingSet, point: Point) -> Point:
         and 0 < (shortfall := 1 - (data.y * point.f)[data.C > 0].min()) < _STRETCHABLE
     ):
         # A huge C would magnify even this much slack, so stretch the classifier past it.
-        stretch = 1 + 4 * shortfall + _BALANCED
+        stretch = 1 + 4 * shortfall + _CLEARANCE
         beta = None if point.beta is None else point.beta * stretch
         return data.point(alpha * stretch, point.b * stretch, beta)
     return point

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._base import Vector
-from .._distances import squared_norms
+from .._base import Mask, Vector
 from .data import Point, TrainingSet
+
+BALANCED = 1e-14  # a difference between the classes' Σ αᵢ that is only rounding
+_TINY = 1e-300  # stands for 0 in a divisor
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Bounds:
     def gap(self) -> float:
         # The absolute value keeps rounding noise from passing for a proof.
         width = abs(self.primal - self.dual)
-        return width / max(abs(self.primal), abs(self.dual), 1e-300) if width < np.inf else np.inf
+        return width / max(abs(self.primal), abs(self.dual), _TINY) if width < np.inf else np.inf
 
 
 def bounds(data: TrainingSet, point: Point, total: float | None = None) -> Bounds:
@@ -51,7 +53,7 @@ def feasible(data: TrainingSet, alpha: Vector, total: float | None = None) -> Ve
     classes = data.y > 0, data.y < 0
     sums = [moved[rows].sum() for rows in classes]
     half = min(sums) if total is None else total / 2
-    if np.allclose(sums, half, rtol=1e-14, atol=0):
+    if max(abs(sums[0] - half), abs(sums[1] - half)) <= BALANCED * half:
         return alpha if np.array_equal(moved, alpha) else moved
     for rows, current in zip(classes, sums, strict=True):
         if current > half:
@@ -71,7 +73,7 @@ def kkt_residuals(data: TrainingSet, point: Point) -> dict[str, float]:
     size = np.abs(alpha).sum() or 1.0
     stationarity = 0.0
     if point.beta is not None:
-        terms = np.sqrt(squared_norms(data.features)) @ np.abs(alpha) or 1.0
+        terms = np.sqrt(data.diagonal) @ np.abs(alpha) or 1.0
         defect = point.beta - data.features.T @ (alpha * data.y)
         stationarity = float(np.linalg.norm(defect) / terms)
     return {
@@ -86,10 +88,10 @@ def kkt_residuals(data: TrainingSet, point: Point) -> dict[str, float]:
 
 def alpha_scale(data: TrainingSet, alpha: Vector) -> Vector:
     """What each αᵢ is large or small against: Cᵢ, or the largest α if that is less."""
-    return np.minimum(data.C, max(alpha.max(), 1e-300))
+    return np.minimum(data.C, max(alpha.max(), _TINY))
 
 
-def partition(data: TrainingSet, point: Point) -> tuple[Vector, Vector]:
+def partition(data: TrainingSet, point: Point) -> tuple[Mask, Mask]:
     """Masks of the free (0 < α < C) and the bounded (α = C) support vectors.
 
     No fixed cut-off on α suits every solver. At the optimum, either α is at a bound or
@@ -102,7 +104,7 @@ def partition(data: TrainingSet, point: Point) -> tuple[Vector, Vector]:
     return support & ~bounded, bounded
 
 
-def intercept_range(data: TrainingSet, point: Point, bounded: Vector) -> tuple[float, float]:
+def intercept_range(data: TrainingSet, point: Point, bounded: Mask) -> tuple[float, float]:
     """The optimal values of b when no support vector is free to pin it."""
     on_margin = data.y - (point.f - point.b)  # the b that puts each row on its margin
     from_below = (data.y > 0) != bounded

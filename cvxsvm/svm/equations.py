@@ -16,7 +16,7 @@ from .threads import lent_to_blas
 MAX_FREE = 9_000  # rows in the one dense system that is factored
 _MAX_QR_FEATURES = 250
 _ROWS_FOR_THREADS = 2_500
-_ULPS = 4  # of rounding in an entry of K
+_ULPS = 4  # of rounding in an entry of K: a ridge of this size lets a singular K be factored
 _CHOLESKY = {"d": lapack.dpotrf, "f": lapack.spotrf}
 _SUBSTITUTE = {"d": lapack.dpotrs, "f": lapack.spotrs}
 
@@ -37,7 +37,8 @@ class MarginEquations:
         if data.kernel is None and m <= 2 * (n + 1) and n < _MAX_QR_FEATURES:
             # K = XXᵀ, and factoring X keeps twice the digits.
             X, root = dense(data.features[rows]), np.sqrt(ridge) * np.eye(m)
-            self._set(np.linalg.qr(np.vstack([X.T, np.full(m, self.constant**0.5), root]), "r"))
+            stacked = np.vstack([X.T, np.full(m, self.constant**0.5), root])
+            self._set(np.asarray(np.linalg.qr(stacked, "r")))
             return
         K += self.constant
         K.flat[:: m + 1] += np.maximum(ridge, self._floor)

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from .._base import Dense, KernelFunction, Matrix
+from .._base import Dense, KernelFunction, Matrix, dense
 from .threads import borrowed_from_blas
 
 _BLOCK_ENTRIES = 2**18  # of a kernel matrix, held at once by each thread
@@ -18,7 +18,7 @@ def expansion(kernel: KernelFunction, X: Matrix, points: Matrix, weights: Dense)
     sums = np.zeros((X.shape[0], *weights.shape[1:]))
 
     def fill(rows: slice) -> None:
-        block = kernel(X[rows], points)
+        block = dense(kernel(X[rows], points))
         sums[rows] = block @ weights.astype(np.result_type(block.dtype, np.float32), copy=False)
 
     _in_blocks(fill, X.shape[0], points.shape[0])
@@ -30,10 +30,10 @@ def kernel_matrix(kernel: KernelFunction, A: Matrix, B: Matrix, out: Dense | Non
     K = np.empty((A.shape[0], B.shape[0])) if out is None else out
 
     def fill_rows(rows: slice) -> None:
-        K[rows] = kernel(A[rows], B)
+        K[rows] = dense(kernel(A[rows], B))
 
     def fill_columns(columns: slice) -> None:
-        K[:, columns] = kernel(A, B[columns])
+        K[:, columns] = dense(kernel(A, B[columns]))
 
     _in_blocks(fill_rows if len(K) >= K.shape[1] else fill_columns, max(K.shape), min(K.shape))
     return K

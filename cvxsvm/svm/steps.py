@@ -4,6 +4,7 @@ A spring holds each α back, so that a wrong guess does little harm. It rounds t
 over a `width`, and weakens as the rows settle. In terms of the weights wᵢ = αᵢyᵢ, f = Kw + b.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
 
@@ -85,4 +86,4 @@ def springs(data: TrainingSet) -> Vector:
 
 def noise(data: TrainingSet, weights: Vector) -> float:
     """The error in f that is not worth a step."""
-    return _ON_MARGIN + _ROUNDING * data.size * float(weights @ weights) ** 0.5
+    return _ON_MARGIN + _ROUNDING * data.size * math.sqrt(weights @ weights)

@@ -1,1 +1,1 @@
-"""Big problems, solved as a few small ones from problems/ and certified on all their rows."""
+"""The SVM at speed, by the active-set steps of svm/: one fit of any size, or the path over C."""

@@ -70,7 +70,7 @@ def _guessed_margins(data: TrainingSet, weight: Vector, widths: list[float]) -> 
     near[_smallest(np.abs(margins - 1), count)] = True
     averaging, C = merged(near, _sides(data, near, margins < 1), weight, weight)
     guess, _ = smoothed_fit(averaging @ X, np.sign(averaging @ y), C, widths[3:], start=guess)
-    return y * (X @ guess[:-1] + guess[-1])
+    return np.asarray(y * (X @ guess[:-1] + guess[-1]))
 
 
 def _sides(data: TrainingSet, kept: Mask, inside: Mask) -> list[Mask]:

@@ -1,17 +1,18 @@
 """Hand an SVM to a CVXPY solver: whole if it is small, or else the rows that decide it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from .. import problems
-from .._base import Dense, Matrix
+from .._base import Vector
 from ..kernels import Linear
 from ..solving.solution import Solution, certified
 from ..solving.solve import solve_silently
 from ..svm import active_set
 from ..svm.data import Point, TrainingSet
+from ..svm.tabulated import Tabulated
 from . import linear
 from .merging import merged
 
@@ -33,9 +34,9 @@ def small_primals(data: TrainingSet, solver: str | None) -> Iterator[Solution]:
 
     def solve(small: TrainingSet, _: object) -> Point:
         found = solve_silently(problems.soft_margin(small.X, small.y, C=small.C), solver)
-        assert found.alpha is not None and found.beta is not None and found.beta0 is not None
         answers.append(found)
-        return small.point(found.alpha, found.beta0 + small.centre @ found.beta, found.beta)
+        alpha, beta0, beta = *_alpha_and_beta0(found), np.asarray(found.beta)
+        return small.point(alpha, beta0 + float(small.centre @ beta), beta)
 
     for point in linear.improving_points(data, solve):
         yield _credited(certified(data, point), answers[-1])
@@ -60,10 +61,18 @@ def small_duals(data: TrainingSet, guide: Point, solver: str | None) -> Iterator
         for mean in range(count, len(C)):
             K[mean] = K[:, mean] = averaging @ data.kernel_sums(averaging[[mean]].toarray()[0])
         rows, y = np.arange(len(C))[:, None], np.sign(averaging @ data.y)
-        found = solve_silently(problems.kernel_dual(rows, y, _Given(K), C=C), solver)
-        assert found.alpha is not None and found.beta0 is not None
-        guide = active_set.polished(data, data.point(averaging.T @ found.alpha, found.beta0))
+        found = solve_silently(
+            problems.kernel_dual(rows, y, Tabulated(K, positive_semidefinite=True), C=C), solver
+        )
+        alpha, beta0 = _alpha_and_beta0(found)
+        guide = active_set.polished(data, data.point(averaging.T @ alpha, beta0))
         yield _credited(certified(data, guide), found)
+
+
+def _alpha_and_beta0(found: Solution) -> tuple[Vector, float]:
+    assert found.alpha is not None
+    assert found.beta0 is not None
+    return found.alpha, found.beta0
 
 
 def _credited(solution: Solution, small: Solution) -> Solution:
@@ -75,14 +84,3 @@ def _credited(solution: Solution, small: Solution) -> Solution:
         iterations=small.iterations,
         timings=small.timings,
     )
-
-
-@dataclass(frozen=True, eq=False)
-class _Given:
-    """A Gram matrix as the kernel of its row numbers."""
-
-    K: Dense
-    positive_semidefinite = True
-
-    def __call__(self, A: Matrix, B: Matrix) -> Dense:
-        return self.K[np.ix_(A[:, 0].astype(int), B[:, 0].astype(int))]

@@ -50,7 +50,7 @@ def shared_gram(X: Matrix, kernel: KernelFunction) -> Dense | None:
 
 def restored(solution: Solution, X: Matrix, data: TrainingSet, **changes: Any) -> Solution:
     """The solution in terms of the caller's X."""
-    if sp.issparse(X):
+    if not isinstance(X, np.ndarray):
         changes["support_vectors"] = X[solution.support]
         if solution._expansion is not None:
             points = X[solution._expansion.rows]

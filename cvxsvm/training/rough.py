@@ -1,4 +1,4 @@
-"""While many rows still change sides, a likeness of the problem will do: fewer rows, fewer digits."""
+"""While many rows still change sides, a likeness will do: fewer rows, or fewer digits."""
 
 import functools
 from dataclasses import dataclass

@@ -33,6 +33,7 @@ def safe_steps(data: TrainingSet, start: State, system: System) -> Iterator[Stat
     anchor, b, f, free, width, _ = start
     weights = wanted = anchor  # on the way, `weights` may leave the box
     residual, ridge, length = y - f, width * spring, 1.0
+    best, least = start, np.inf
 
     def sprung(residual: Vector) -> Vector:
         return np.minimum(np.maximum(anchor + residual / ridge, low), high)
@@ -47,7 +48,8 @@ def safe_steps(data: TrainingSet, start: State, system: System) -> Iterator[Stat
         rise = residual - (y - b - shift - data.kernel_sums(target))  # of f, over the whole step
         stuck = not length
         if step:
-            slope, curvature = weights @ (rise - shift), (target - weights) @ (rise - shift)
+            bend = rise - shift
+            slope, curvature = float(weights @ bend), float((target - weights) @ bend)
             length = _line_search(slope, curvature, sprung, residual, rise)
         weights, b = weights + length * (target - weights), b + length * shift
         residual = residual - length * rise
@@ -63,6 +65,9 @@ def safe_steps(data: TrainingSet, start: State, system: System) -> Iterator[Stat
 
         # Where α is not unique, rows that lie on the margin at a bound change sides for ever.
         force = abs(ridge * (wanted - anchor)).max()
+        inside = np.clip(weights, low, high)
+        if length == 1 and (error := force + data.size * abs(weights - inside).max()) < least:
+            best, least = state._replace(weights=inside), error
         near = force < _NEAR * noise(data, wanted)
         if settled := near or (length == 1 and not moved) or (stuck and not length):
             for trial in bold_steps(data, state._replace(width=min(width, SLACK_WIDTH)), system):
@@ -75,7 +80,8 @@ def safe_steps(data: TrainingSet, start: State, system: System) -> Iterator[Stat
             anchor, width = wanted, width * (_WEAKEN_SETTLED if settled else _WEAKEN)
             ridge = width * spring
         if width < _LEAST_WIDTH or force < noise(data, wanted):
-            return
+            break
+    yield best  # the last steps are at the mercy of rounding
 
 
 def _line_search(

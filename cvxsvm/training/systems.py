@@ -109,7 +109,7 @@ def _conjugate_gradients(
         if error <= max(float(np.linalg.norm(allowed * step)), _REDUCTION * first):
             return step, shift, True
         downhill = precondition(left - shift)
-        size = (left - shift) @ downhill
+        size = float((left - shift) @ downhill)
         direction, before = downhill + size / before * direction, size
         pushed = product(direction)
         length = size / (direction @ pushed)

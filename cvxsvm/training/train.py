@@ -45,7 +45,7 @@ def train(
     y: Vector,
     C: Vector,
     kernel: KernelFunction,
-    options: Options = Options(),  # noqa: B008
+    options: Options = Options(),
     gram: Dense | None = None,
     start: Vector | None = None,
 ) -> Solution:
@@ -112,14 +112,15 @@ def _fast_points(data: TrainingSet, steps: Steps, start: Vector | None) -> Itera
         return point if steps.exhausted else active_set.polished(small, point)
 
     if len(data.y) > COLD_ROWS and _is_narrow(data):
-        yield from linear.improving_points(data, polished)
+        for point in linear.improving_points(data, polished):
+            yield point
     else:
         yield (
             point := _optimum(
                 data, None if start is None else state_at(data, np.minimum(start, data.C)), steps
             )
         )
-        yield active_set.polished(data, point)
+    yield active_set.polished(data, point)
 
 
 def _optimum(data: TrainingSet, state: State | None, steps: Steps) -> Point:
