@@ -13,7 +13,8 @@ from cvxsvm import SVC, NotSeparableError, SolveError, kernels, problems, solve
 from cvxsvm.svm import equations
 from cvxsvm.svm.certificate import kkt_residuals
 from cvxsvm.svm.data import TrainingSet
-from cvxsvm.training import cache, fast, linear, literal, rough, systems
+from cvxsvm.svm.steps import bold_steps
+from cvxsvm.training import cache, fast, linear, literal, piece, rough, systems
 from cvxsvm.training.train import Options, train
 
 SOLVE = sys.modules["cvxsvm.solving.solve"]
@@ -145,6 +146,7 @@ def test_very_many_linear_rows_are_guessed_from_a_sample(monkeypatch):
     [
         {(cache, "_BYTES"): 1500 * 8 * 350},
         {(rough, "_SINGLE_PRECISION_ROWS"): 0},
+        {(fast, "_PIECEWISE_ROWS"): 0, (piece, "_LARGEST_SHARE"): 0.99},
         {(systems, "_FACTORED_ROWS"): 100},
         {(systems, "_FACTORED_ROWS"): 100, (systems, "_MAX_BLOCK_ROWS"): 200},
         {
@@ -153,7 +155,14 @@ def test_very_many_linear_rows_are_guessed_from_a_sample(monkeypatch):
             (equations, "MAX_FREE"): 100,
         },
     ],
-    ids=["full_cache", "single_precision", "iterative", "no_matrix", "too_many_to_factor"],
+    ids=[
+        "full_cache",
+        "single_precision",
+        "pieces",
+        "iterative",
+        "no_matrix",
+        "too_many_to_factor",
+    ],
 )
 def test_the_ways_of_the_biggest_kernel_problems(limits, monkeypatch):
     X, y, C, _ = sample(1500)
@@ -164,6 +173,27 @@ def test_the_ways_of_the_biggest_kernel_problems(limits, monkeypatch):
     assert (found.solver, found.status) == ("active set", "optimal")
     assert_allclose(found.scores, expected.scores, atol=1e-7)
     assert_allclose(found.scores, found.decision_function(X), atol=1e-10)
+
+
+@pytest.mark.parametrize("name", ["gaussian", "polynomial"])
+def test_safe_steps_solve_a_piece(name, monkeypatch):
+    X, y, C, _ = sample(1500)
+    expected, pieces = train(X, y, C, KERNELS[name]), []
+    monkeypatch.setattr(fast, "_PIECEWISE_ROWS", 0)
+    monkeypatch.setattr(piece, "_LARGEST_SHARE", 0.99)
+    monkeypatch.setattr(fast, "SETTLED", 0.1)
+    monkeypatch.setattr(
+        fast,
+        "bold_steps",
+        lambda data, *a: bold_steps(data, *a) if len(data.y) == 1500 else iter([]),
+    )
+    monkeypatch.setattr(
+        fast, "piece_of", lambda *a: pieces.append(piece.piece_of(*a)) or pieces[-1]
+    )
+    found = train(X, y, C, KERNELS[name])
+    assert pieces[0].total != 0
+    assert (found.solver, found.status) == ("active set", "optimal")
+    assert_allclose(found.scores, expected.scores, atol=1e-7)
 
 
 @pytest.mark.parametrize("kernel", [kernels.Linear(), kernels.Gaussian(0.5)])

@@ -27,6 +27,8 @@ class Point:
 class TrainingSet:
     """Rows X, labels y, a C for each row, and a kernel (None for the linear one)."""
 
+    total = 0.0  # Σ αᵢyᵢ, which is 0 unless these rows are only a piece of a problem
+
     def __init__(
         self,
         X: Matrix,

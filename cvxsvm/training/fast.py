@@ -8,12 +8,17 @@ import numpy as np
 
 from .._progress import report
 from ..svm.data import TrainingSet
-from ..svm.steps import State, bold_steps
-from .rough import rough_copy
+from ..svm.steps import FIRST_WIDTH, State, bold_steps
+from .cache import Cached
+from .piece import piece_of, surveyed
+from .rough import SETTLED, rough_copy
 from .safe import safe_steps
 from .systems import Systems
 
 _BOLD_LAXITY, _SAFE_LAXITY = 0.3, 0.03  # a line search needs a truer direction
+_STIFFER = 30  # than the spring at which bold steps gave up, for the safe ones
+_PIECEWISE_ROWS = 4_000  # from here on, a step on every row costs several on a piece
+_MAX_PIECES, _MAX_FAILURES = 12, 2  # if pieces cannot be solved, the whole cannot either
 _REPORT_SECONDS = 0.25
 
 
@@ -40,11 +45,28 @@ class Steps:
 
 def descend(data: TrainingSet, state: State, steps: Steps) -> State:
     """Step from this state to the optimum, or as near as the limit and floating point allow."""
+    if not isinstance(data, Cached):
+        return _to_the_end(data, state, steps)
+    big, failures = len(data.y) >= _PIECEWISE_ROWS, 0
     if rough := rough_copy(data, state):
         state = rough.on_all_rows(_boldly(rough.data, rough.start, steps, rough.settled))
         del rough  # and its kernel values
-    state = _boldly(data, state, steps)
+    elif big:
+        state = _boldly(data, state, steps, SETTLED)
+    for _ in range(_MAX_PIECES * big):
+        if not state.unsettled or steps.exhausted or not (piece := piece_of(data, state)):
+            break
+        found = _to_the_end(piece, piece.start, steps)
+        state = surveyed(data, piece.on_all_rows(found))
+        if found.unsettled and (failures := failures + 1) > _MAX_FAILURES:
+            return state
+    return _to_the_end(data, state, steps) if state.unsettled else state
+
+
+def _to_the_end(data: TrainingSet, state: State, steps: Steps) -> State:
+    state = _boldly(data, state._replace(unsettled=np.inf), steps)
     if state.unsettled:
+        state = state._replace(width=min(_STIFFER * state.width, FIRST_WIDTH))
         for found in steps.counted(data, safe_steps(data, state, Systems(data, _SAFE_LAXITY))):
             state = found
     return state

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._base import Dense, KernelFunction, Matrix, Rows, dense
+from .._base import Dense, KernelFunction, Matrix, Rows, Vector, dense
 from .._distances import squared_euclidean
 from ..kernels import Gaussian
 from ..svm.data import TrainingSet
@@ -14,9 +14,10 @@ from .cache import Cached
 
 _SINGLE_PRECISION_ROWS = 4_000  # from here on, single precision pays even on every row
 _SINGLE_PRECISION_C = 100  # beyond it, seven digits of K do not fix f
+_NEGLIGIBLE = -25  # an exponent; far lower ones give denormal numbers, which are very slow
 _FEW = 0.4  # of the rows
 _WHOLE_ROWS = 700  # up to here, the steps would ask for most of the Gram matrix
-_SETTLED, _SETTLED_ON_FEW = 0.01, 0.25  # the share of free rows that may still move at the end
+SETTLED, _SETTLED_ON_FEW = 0.01, 0.25  # the share of free rows that may still move at the end
 _WIDTH_FOR_NEWCOMERS = 0.02  # the rows that were left out need some spring
 
 
@@ -25,23 +26,25 @@ class Rough:
     data: TrainingSet
     start: State
     rows: Rows
-    of: int
+    guessed: Vector  # f, on all rows
 
     @property
     def settled(self) -> float:
-        return _SETTLED if len(self.rows) == self.of else _SETTLED_ON_FEW
+        return SETTLED if len(self.rows) == len(self.guessed) else _SETTLED_ON_FEW
 
     def on_all_rows(self, state: State) -> State:
-        weights, free = np.zeros(self.of), np.zeros(self.of, dtype=bool)
-        weights[self.rows], free[self.rows] = state.weights, state.free
-        width = max(state.width, _WIDTH_FOR_NEWCOMERS * (len(self.rows) < self.of))
-        return State(weights, state.b, np.zeros(self.of), free, width)
+        weights, free, f = (
+            np.zeros(len(self.guessed)),
+            np.zeros(len(self.guessed), dtype=bool),
+            self.guessed.copy(),
+        )
+        weights[self.rows], free[self.rows], f[self.rows] = state.weights, state.free, state.f
+        width = max(state.width, _WIDTH_FOR_NEWCOMERS * (len(self.rows) < len(self.guessed)))
+        return State(weights, state.b, f, free, width)
 
 
-def rough_copy(data: TrainingSet, state: State) -> Rough | None:
+def rough_copy(data: Cached, state: State) -> Rough | None:
     """The likeness, if it would save kernel values."""
-    if not isinstance(data, Cached):
-        return None
     N, count = len(data.y), int(1.3 * np.count_nonzero(state.weights)) + 60
     few = count < _FEW * N and state.f.any()  # without a guess at f, no row is known to be far
     single = type(data.kernel) is Gaussian and data.C.max() <= _SINGLE_PRECISION_C
@@ -61,9 +64,9 @@ def rough_copy(data: TrainingSet, state: State) -> Rough | None:
         rough = Cached(X, y, C, kernel, np.float32 if single else float)
     rough.diagonal = data.diagonal[rows]
     start = State(state.weights[rows], state.b, state.f[rows], state.free[rows], state.width)
-    return Rough(rough, start, rows, N)
+    return Rough(rough, start, rows, state.f)
 
 
 def _in_single_precision(gamma: float, A: Matrix, B: Matrix) -> Dense:
     exponent = squared_euclidean(A, B, -gamma, np.float32)
-    return np.exp(exponent, out=exponent)
+    return np.exp(np.maximum(exponent, _NEGLIGIBLE, out=exponent), out=exponent)

@@ -43,20 +43,21 @@ def safe_steps(data: TrainingSet, start: State, system: System) -> Iterator[Stat
         if len(rows):
             solve = system(rows, ridge[rows])
             pull = y - b - data.kernel_sums(target) - ridge * (target - anchor)
-            change, shift = solve(pull[rows], -target.sum())
+            change, shift = solve(pull[rows], data.total - target.sum())
             target[rows] += change
         rise = residual - (y - b - shift - data.kernel_sums(target))  # of f, over the whole step
         stuck = not length
         if step:
             bend = rise - shift
-            slope, curvature = float(weights @ bend), float((target - weights) @ bend)
+            slope = float(weights @ bend) + shift * data.total
+            curvature = float((target - weights) @ bend)
             length = _line_search(slope, curvature, sprung, residual, rise)
         weights, b = weights + length * (target - weights), b + length * shift
         residual = residual - length * rise
 
         wanted = sprung(residual)
         if not ((wanted > low) & (wanted < high)).any():
-            shift = _balancing_shift(sprung, residual)
+            shift = _balancing_shift(sprung, residual, data.total)
             b, residual = b + shift, residual - shift
             wanted = sprung(residual)
         was_free, free = free, (wanted > low) & (wanted < high)
@@ -99,15 +100,15 @@ def _line_search(
     return 1.0 if last < -_FLAT * first else float(brentq(derivative, 0, 1, rtol=_FLAT / 2))
 
 
-def _balancing_shift(sprung: Weights, residual: Vector) -> float:
-    """With no free row the equations say nothing of b. Move it until the weights sum to 0."""
+def _balancing_shift(sprung: Weights, residual: Vector, total: float) -> float:
+    """With no free row the equations say nothing of b. Move it until the weights balance."""
 
-    def total(shift: float) -> float:
-        return float(sprung(residual - shift).sum())
+    def excess(shift: float) -> float:
+        return float(sprung(residual - shift).sum()) - total
 
-    reach = float(np.copysign(abs(residual).max() + 1, first := total(0)))
+    reach = float(np.copysign(abs(residual).max() + 1, first := excess(0)))
     if abs(first) <= np.finfo(float).eps * abs(sprung(residual)).sum():
         return 0.0
-    while total(reach) * first > 0 and np.isfinite(2 * reach):
+    while excess(reach) * first > 0 and np.isfinite(2 * reach):
         reach *= 2
-    return float(brentq(total, 0, reach, xtol=_LEAST_WIDTH, disp=False))
+    return float(brentq(excess, 0, reach, xtol=_LEAST_WIDTH, disp=False))

@@ -19,7 +19,7 @@ Operator: TypeAlias = Callable[[Vector], Vector]
 
 MAX_FEATURES = 1_500  # of a system in β
 _FACTORED_ROWS = 600  # up to here, nothing beats a Cholesky factor
-_MAX_BLOCK_ROWS = 15_000  # of a Gram matrix that is held: 1.8 GB
+_MAX_BLOCK_ROWS = 20_000  # of a Gram matrix that is held: 3.2 GB, or half in single precision
 _MAX_LANDMARKS = 384
 _MAX_PRODUCTS = 2_000
 _JITTER = 1e-5  # against K(x, x): lets landmarks be factored that coincide, in single precision
@@ -45,7 +45,7 @@ class Systems:
         factored = functools.cache(lambda: MarginEquations(data, rows, ridge))
         product, precondition = _operators(data, rows, ridge)
         # About as many products as cost one factorisation.
-        budget = m // 25 if data.kernel else m**2 * len(data.y) // (100 * data.X.size) + 1
+        budget = m // 50 if data.kernel else m**2 * len(data.y) // (100 * data.X.size) + 1
         budget = _MAX_PRODUCTS if m > MAX_FREE else min(budget, _MAX_PRODUCTS)
 
         def solve(residual: Vector, total: float) -> tuple[Vector, float]:
