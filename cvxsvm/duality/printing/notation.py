@@ -208,11 +208,10 @@ class Notation:
         k = "" if vector else style.below("".join(inner[i] for i in f.over))
         if is_norm and not vector:
             args[0] = style.bracketed(args[0]) + k  # the vector with these entries
+        simple = [bool(arg.alone) or (arg.number or 0) > 0 for arg in f.args]
         tight = [
-            text
-            if isinstance(arg.lone, Entry) and not text.endswith("*")
-            else style.bracketed(text)
-            for arg, text in zip(f.args, args, strict=True)
+            text if plain and not text.endswith("*") else style.bracketed(text)
+            for plain, text in zip(simple, args, strict=True)
         ]
         text = style.template(ATOMS[f.name], args[0]).format(
             x=args[0], y=args[-1], X=tight[0], Y=tight[-1], all=", ".join(args), k=k

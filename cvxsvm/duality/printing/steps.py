@@ -69,8 +69,8 @@ class Steps:
     def _lagrangian(self) -> None:
         page, duality, write = self.page, self.duality, self.write
         page.heading("Lagrangian")
-        arguments = write.listed([*duality.lifted.unknowns(), *duality.multipliers])
-        page.rows(page.wrapped(f"L({arguments}) =", write.terms(duality.lagrangian, {})))
+        label = self._applied("L", [*duality.lifted.unknowns(), *duality.multipliers])
+        page.rows(page.wrapped(f"{label} =", write.terms(duality.lagrangian, {})))
         if duality.multipliers:
             page.say("with a multiplier for each constraint:")
         rows = []
@@ -79,6 +79,10 @@ class Steps:
             label = " ".join(sides) if symbol.sign else page.words("{} free", sides[0])
             rows.append((label, page.words("for {}", write.relation(self._defining(constraint)))))
         page.rows(rows)
+
+    def _applied(self, function: str, arguments: list[Symbol]) -> str:
+        """Many arguments would leave no room for the formula."""
+        return f"{function}({self.write.listed(arguments)})" if 0 < len(arguments) < 9 else function
 
     def _positive(self, multiplier: Symbol) -> Relation:
         return Relation(multiplier(*self.duality.multipliers[multiplier].indices), "≥", ZERO)
@@ -116,9 +120,8 @@ class Steps:
         page, duality, write, spelt = self.page, self.duality, self.write, self.style.sign
         page.heading("Dual function")
         least = duality.primal.sense > 0
-        label = (
-            f"g({write.listed(list(duality.multipliers))}) = {spelt('inf' if least else 'sup')} L ="
-        )
+        g = self._applied("g", list(duality.multipliers))
+        label = f"{g} = {spelt('inf' if least else 'sup')} L ="
         page.rows(page.wrapped(label, write.terms(factored(duality.function), {})))
         conditions = [c.mapped(tidied) for i in duality.infima for c in i.conditions if c.excess]
         if conditions:

@@ -115,8 +115,8 @@ class Latex(Text):
 
     def fraction(self, top: str, bottom: Sequence[str]) -> str:
         below = self.joined(bottom)
-        if len(bottom) == 1 and below[0] + below[-1] == "()":
-            below = below[1:-1]
+        if len(bottom) == 1 and (inside := re.fullmatch(r"(?:\\Bigl)?\((.*?)(?:\\Bigr)?\)", below)):
+            below = inside[1]
         return rf"\frac{{{top}}}{{{below}}}"
 
     def joined(self, parts: Sequence[str]) -> str:

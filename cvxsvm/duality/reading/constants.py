@@ -113,7 +113,7 @@ class Constants:
                 return code
         if key.dtype != bool and len(key) <= 3:
             return str(key.tolist())
-        return self.add("picks", key).code
+        return self.add("chosen", key).code
 
     def _array(self, value: Matrix, at: Indices, role: Role, name: str) -> Sum:
         if (known := self.recognised(value, at, role)) is not None:
