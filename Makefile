@@ -5,6 +5,7 @@ BIN := $(VENV)/bin
 .PHONY: demo test lint
 
 demo: $(VENV)/.product
+	$(BIN)/cvxsvm derive soft_margin
 	$(BIN)/cvxsvm compare
 	$(BIN)/cvxsvm figures loss-all hard-margin boundary-gaussian primal-vs-dual --out demo/figures
 	rm -rf demo/benchmark

@@ -1,55 +1,91 @@
-"""The manual's code runs. Its `console` blocks are run too, and its `sh` blocks are not."""
+"""The manual's code and commands run, and what it shows as their output is real.
+
+A page's blocks run in order, in one folder. A `text` block is output of the block before it, with
+`...` for lines left out. `sh` blocks take minutes or serve for ever, so they are run cut short.
+"""
 
 import inspect
-import json
 import re
 import shlex
 import shutil
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from cvxsvm import problems
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "figures/README.md"]
+PAGES = [*ROOT.glob("*.md"), *sorted((ROOT / "docs").glob("*.md")), ROOT / "figures/README.md"]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.M)
+def blocks(page):
+    return re.findall(r"^```(\w+) ?(.*?)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.M)
 
 
-def pages_with(language):
-    chosen = [page for page in PAGES if blocks(page, language)]
-    return pytest.mark.parametrize("page", chosen, ids=[page.name for page in chosen])
+def shows(shown, output):
+    lines = [line.rstrip() for line in shown.splitlines()]
+    pattern = "".join(r"(.*\n)*?" if line == "..." else re.escape(line) + r" *\n" for line in lines)
+    return re.fullmatch(pattern, output)
 
 
-@pages_with("python")
-def test_python_examples(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    exec("\n".join(blocks(page, "python")), {"__name__": "__main__"})
+def cut_short(line):
+    program, *args = shlex.split(line, comments=True)
+    if program == "make":  # .ci/run runs these
+        assert f"make {args[0]}\n" in (ROOT / ".ci/run").read_text("utf-8")
+        return None
+    if args[0] == "explore":  # the explorer's own tests serve it
+        return [*args, "--help"]
+    smallest = "gaussian-30x*" if "--quick" in args else "gaussian-100x*"
+    return [*args, "--formulation", "dual", *["--only", smallest] * args[1].startswith("--")]
 
 
-@pages_with("console")
-def test_commands(page, cli, table, folder):
+@every_page
+def test_code_and_commands(page, cli, table, folder, capsys):
     for name in "train.csv", "new.csv":
         shutil.copy(table, name)
-    for line in "".join(blocks(page, "console")).splitlines():
-        assert cli(*shlex.split(line, comments=True)[1:]).out
+    names, output = {"__name__": "__main__"}, ""
+    for language, file, code in blocks(page):
+        if file := file or "".join(re.findall(r"\A# (\w+\.py)\n", code)):
+            Path(file).write_text(code, "utf-8")
+        if language == "python":
+            exec(code, names)
+            output = capsys.readouterr().out
+        elif language in ("console", "sh"):
+            split = cut_short if language == "sh" else lambda line: shlex.split(line, True)[1:]
+            for args in filter(None, map(split, code.splitlines())):
+                assert (output := cli(*args).out)
+        elif language == "text":
+            assert shows(code, output), f"{code}\nis not in\n{output}"
+        else:
+            assert language in ("csv", "math") or (language, page.name) == ("py", "README.md")
 
 
-def test_the_notebook():
-    cells = json.loads((ROOT / "examples/lectures.ipynb").read_text("utf-8"))["cells"]
-    exec("\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"), {})
+def test_made_up_output_is_caught():
+    assert shows("...\nb\n...\n", "a\nb \nc\n")
+    assert not shows("b\n...\n", "a\nb\n")
+
+
+@pytest.mark.parametrize(("name", "verdict"), [("lectures", "Wrong"), ("solutions", "Right")])
+def test_the_notebooks(name, verdict, tmp_path):
+    notebook = nbformat.read(ROOT / f"examples/{name}.ipynb", as_version=4)
+    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    shown = [output.get("data", {}) for output in outputs]
+    assert sum(data.get("text/plain", "").startswith(verdict) for data in shown) == 3
+    assert any("text/latex" in data for data in shown)
+    assert not [output.text for output in outputs if output.get("name") == "stderr"]
 
 
 def test_the_readme_quotes_the_real_builder():
-    [quoted] = blocks(ROOT / "README.md", "py")
+    [quoted] = [code for language, _, code in blocks(ROOT / "README.md") if language == "py"]
     source = [line.strip() for line in inspect.getsource(problems.soft_margin).splitlines()]
-    assert set(quoted.splitlines()) <= set(source)
+    assert {line.lstrip("# ") for line in quoted.splitlines()} <= set(source)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+@every_page
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)|src=\"([^\"]+)", page.read_text("utf-8"))
     assert [t for t in map("".join, targets) if not (page.parent / t).exists()] == []

@@ -109,6 +109,8 @@ def _objectives(a: Solution, b: Solution) -> tuple[float, bool, list[str]]:
     if first.dual and not second.dual:
         first, second = second, first
     pairs = [(first.on_the_slides, second.on_the_slides), (first.value, second.value)]
+    if first.dual == second.dual:  # the dual of a kernel dual is a Dual too, since it has no β
+        pairs.append((a.objective, b.objective))
     x, z = min(pairs, key=lambda pair: np.nan_to_num(relative_distance(*pair), nan=np.inf))
     distance = relative_distance(x, z)
     if distance <= min(AGREEMENT, _EXACT + 10 * (a.error + b.error)):

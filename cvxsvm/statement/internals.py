@@ -118,7 +118,7 @@ class Compiled:
         while frame:  # CVXPY hands out its HiGHS only once it has finished
             if isinstance(solver := frame.f_locals.get("solver"), highspy.Highs):
                 solver.HandleUserInterrupt = True
-                solver.cancelSolve()  # type: ignore[no-untyped-call]
+                solver.cancelSolve()
             frame = frame.f_back
 
     def reply(self, raw: Any, family: str) -> Reply:
