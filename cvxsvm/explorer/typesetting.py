@@ -13,6 +13,7 @@ from .scene import Scene
 
 # Browsers break no lines in MathML, so a long objective goes in pieces, a sum to each.
 _BETWEEN_SUMS = re.compile(r" (?=[-+] \\(?:sum|frac))")
+_SIZES = re.compile(r"\\[Bb]igg?[lr]")  # meant for display sums, and ours are in line
 _LOG = re.compile(r"\\log\b")
 
 
@@ -41,7 +42,7 @@ def _rows(aligned: str) -> str:
     """The cells of an `aligned` block, whose rows are `& words && formula`."""
     cells = []
     for words, formula in re.findall(r"& (.*)&& (.*?)(?:\\\\)?$", aligned, re.MULTILINE):
-        first, *rest = _BETWEEN_SUMS.split(formula)
+        first, *rest = _BETWEEN_SUMS.split(_SIZES.sub("", formula))
         cells += [_math(words), _math(first) + "".join(_math("{}" + term) for term in rest)]
     return "".join(f"<span>{cell}</span>" for cell in cells)
 

@@ -1,7 +1,7 @@
 // The scene, its history, and the newest answer to it. A scene is never changed, only replaced.
 
 const UNDO_STEPS = 200;
-const REPORT_PAUSE = 100; // milliseconds between reports in a drag; no one reads numbers faster
+const REPORT_PAUSE = 250; // milliseconds between reports in a drag; no one reads numbers faster
 const PATIENCE = 400; // milliseconds without an answer, after which the old one fades
 
 class Store {
@@ -99,6 +99,7 @@ class Store {
   lose() {
     const text = "Python no longer answers. Run cvxsvm explore again, and open its address.";
     this.lost = true;
+    this.#stopWaiting();
     this.#explain("The explorer has stopped", text);
     this.changed();
   }
@@ -144,6 +145,7 @@ class Store {
         if (picture) this.picture = { ...picture, scene, edit };
         if (refusal) this.#explain("This scene cannot be solved", refusal);
         if (done && ask !== "picture") this.#keep(ask, { ...part, scene });
+        if (done) this.#stopWaiting();
         this.changed();
       }
       if (!done) return;
@@ -156,7 +158,6 @@ class Store {
     const { [name]: _, ...older } = this.parts;
     this.parts = { ...older, [name]: part };
     if (name === "report") this.#reportedAt = performance.now();
-    this.#stopWaiting();
   }
 
   #stopWaiting() {
