@@ -84,15 +84,12 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             problems.append((rows, np.where(members[i][rows], 1.0, -1.0)))
         return problems
 
-    def _solutions(self, jobs: Iterator[Job], count: int, threads: int = 1) -> Iterator[Solution]:
-        """Run the jobs, on these threads or by `n_jobs`. In turn, each is made after the last."""
-        if threads == 1 and self._in_turn(count):
+    def _solutions(self, jobs: Iterator[Job], count: int) -> Iterator[Solution]:
+        """Run the jobs. In turn, each is made only once the last is done."""
+        if self._in_turn(count):
             return tracked("Binary problems", (job() for job in jobs), count)
-        how = (
-            {"n_jobs": threads, "require": "sharedmem"} if threads > 1 else {"n_jobs": self.n_jobs}
-        )
-        solutions = Parallel(**how, return_as="generator")(delayed(job)() for job in jobs)
-        return tracked("Binary problems", solutions, count)
+        parallel = Parallel(self.n_jobs, return_as="generator")
+        return tracked("Binary problems", parallel(delayed(job)() for job in jobs), count)
 
     def _in_turn(self, count: int) -> bool:
         return count == 1 or effective_n_jobs(self.n_jobs) == 1

@@ -12,6 +12,7 @@ from ..training.preparing import shared_gram
 from ..training.train import Options, train
 from .base import Job, rows_of
 
+_FEW_ROWS = 150  # so few that a first step on all of them is quicker than a neighbour's α
 _SHARED_ROWS = 2_000  # up to here the whole Gram matrix costs less than the pairs' parts of it
 
 
@@ -42,7 +43,7 @@ class Neighbours:
             # Misclassified rows stay at the bound, and the others in the margin are set free.
             alpha, slack = self._at_last_C[index]
             start = alpha + slack * np.where(np.isfinite(C[rows]), C[rows], 0)
-        elif self._in_last_pair is not None and len(rows) <= COLD_ROWS:
+        elif self._in_last_pair is not None and _FEW_ROWS < len(rows) <= COLD_ROWS:
             # The rows that faced one class are likely to face the next. More rows guess better.
             alpha = self._in_last_pair[rows]
             start = alpha if alpha[y > 0].any() and alpha[y < 0].any() else None

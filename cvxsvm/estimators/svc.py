@@ -17,7 +17,6 @@ from sklearn.utils.validation import check_is_fitted
 from .._base import Dense, KernelFunction, Labels, Matrix, Points, Vector, checks
 from ..solving.errors import AccuracyWarning
 from ..svm.threads import borrowed_from_blas
-from ..training.guess import COLD_ROWS
 from ..training.train import STOPPED, Options
 from . import multiclass, precomputed
 from .base import Classifier, complaint
@@ -26,8 +25,6 @@ from .committee import committee_of, shared_terms
 from .named_kernels import named_kernel
 from .neighbours import Neighbours
 from .weights import weights_of
-
-_THREADED_ROWS = 4_000
 
 
 class SVC(Classifier):
@@ -171,14 +168,10 @@ class SVC(Classifier):
         classes = np.unique(y[C > 0])
         problems, solutions = self._binary_problems(y, classes), []
         rows, count = [own for own, _ in problems], len(problems)
-        with borrowed_from_blas() as threads:
-            # Python is too large a share of a small problem, and a big one has threads of its own.
-            middling = COLD_ROWS < sum(map(len, rows)) / count < _THREADED_ROWS
-            if not (middling and count > 2 and self._in_turn(count)) or self.n_jobs or self.solver:
-                threads = 1
-            neighbours.prepare(X, kernel, rows, in_turn=threads == 1 and self._in_turn(count))
+        with borrowed_from_blas():  # once, for all the problems
+            neighbours.prepare(X, kernel, rows, self._in_turn(count))
             jobs = (neighbours.job(k, y, C, options) for k, (_, y) in enumerate(problems))
-            for k, found in enumerate(self._solutions(jobs, count, threads)):
+            for k, found in enumerate(self._solutions(jobs, count)):
                 neighbours.learn(k, found)
                 solutions.append(found)
         self.classes_, self.solutions_, self._rows = classes, solutions, rows
@@ -215,7 +208,8 @@ class SVC(Classifier):
         order = np.argsort(y[support], kind="stable")
         support, weights, K = support[order], weights[order], len(self.classes_)
         codes = np.searchsorted(self.classes_, y[support])
-        self.support_, self.support_vectors_ = support, _safe_indexing(X, support)
+        self.support_ = support
+        self.support_vectors_ = X[support] if type(X) is np.ndarray else _safe_indexing(X, support)
         self.n_support_ = np.bincount(codes, minlength=K)
         self.intercept_, self.dual_coef_ = self._committee.intercepts.copy(), weights.T
         if self.multiclass == "ovo":

@@ -15,7 +15,9 @@ def weights_of(
 ) -> tuple[Vector, Vector, Vector]:
     """The rows' weights, the classes', and for each row the product of the two."""
     classes, codes = np.unique(y, return_inverse=True)
-    weight = _check_sample_weight(sample_weight, X, dtype=float)
+    weight = np.ones(len(y))
+    if sample_weight is not None:
+        weight = _check_sample_weight(sample_weight, X, dtype=float)
     if (weight < 0).any():
         note = "sample_weight holds negative numbers. Those rows are left out, as by LIBSVM."
         warnings.warn(note, UserWarning, stacklevel=4)

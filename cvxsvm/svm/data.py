@@ -69,7 +69,8 @@ class TrainingSet:
     def kernel_sums(self, weights: Vector) -> Vector:
         """Σⱼ weightsⱼ K(xᵢ, xⱼ), for every row i."""
         if self.gram is not None:
-            return self.gram @ weights
+            sums = self.gram @ weights.astype(self.gram.dtype, copy=False)
+            return sums.astype(float, copy=False)
         if self.kernel is None:
             return self.features @ (self.features.T @ weights)
         used = np.flatnonzero(weights)

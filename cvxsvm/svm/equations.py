@@ -16,7 +16,8 @@ from .threads import lent_to_blas
 MAX_FREE = 9_000  # rows in the one dense system that is factored
 _MAX_QR_FEATURES = 250
 _ROWS_FOR_THREADS = 2_500
-_ULPS = 4  # of rounding in an entry of K: a ridge of this size lets a singular K be factored
+# Of an entry of K, by its precision. A ridge of this size lets a singular K be factored.
+_ROUNDING = {kind: 4 * float(np.finfo(kind).eps) for kind in "df"}
 _CHOLESKY = {"d": lapack.dpotrf, "f": lapack.spotrf}
 _SUBSTITUTE = {"d": lapack.dpotrs, "f": lapack.spotrs}
 
@@ -29,10 +30,10 @@ class MarginEquations:
         if m > MAX_FREE:
             raise np.linalg.LinAlgError("too many free support vectors to factor")
         self.data, self.rows = data, rows
-        K = data.gram_of(rows)
+        K = np.ascontiguousarray(data.gram_of(rows))
         self.constant = float(K.trace()) / m or 1.0
-        self._floor = _ULPS * float(np.finfo(K.dtype).eps) * m**0.5 * self.constant
-        self._ridge = ridge if isinstance(ridge, float) else float(np.min(ridge))
+        self._floor = _ROUNDING[K.dtype.char] * m**0.5 * self.constant
+        self._ridge = ridge
         n = data.X.shape[1]
         if data.kernel is None and m <= 2 * (n + 1) and n < _MAX_QR_FEATURES:
             # K = XXᵀ, and factoring X keeps twice the digits.
@@ -41,7 +42,7 @@ class MarginEquations:
             self._set(np.asarray(np.linalg.qr(stacked, "r")))
             return
         K += self.constant
-        K.flat[:: m + 1] += np.maximum(ridge, self._floor)
+        K.ravel()[:: m + 1] += np.maximum(ridge, self._floor)
         with lent_to_blas(m > _ROWS_FOR_THREADS):
             L, failed = _CHOLESKY[K.dtype.char](K.T, lower=True, overwrite_a=True)
         if failed:
@@ -50,7 +51,7 @@ class MarginEquations:
 
     def solve(self, residual: Vector, total: float) -> tuple[Vector, float]:
         step = self._inverse(residual)
-        shift = float((step.sum() - total) / self._per_unit_shift.sum())
+        shift = float((step.sum() - total) / self._per_unit_total)
         return step - shift * self._per_unit_shift, shift + self.constant * total
 
     def add(self, row: int) -> None:
@@ -60,7 +61,9 @@ class MarginEquations:
         R = np.zeros((m + 1, m + 1))
         R[:m, :m] = self._R
         R[:m, m] = solve_triangular(self._R, column[:m], trans="T", check_finite=False)
-        pivot = max(column[m] - R[:m, m] @ R[:m, m], 0) + max(self._ridge, self._floor)
+        pivot = max(column[m] - R[:m, m] @ R[:m, m], 0) + max(
+            float(np.min(self._ridge)), self._floor
+        )
         R[m, m] = pivot**0.5
         self._set(R)
 
@@ -72,6 +75,7 @@ class MarginEquations:
     def _set(self, R: Dense) -> None:
         self._R = np.ascontiguousarray(R)
         self._per_unit_shift = self._inverse(np.ones(len(R))) if len(R) else np.ones(0)
+        self._per_unit_total = self._per_unit_shift.sum()
 
     def _inverse(self, right: Vector) -> Vector:
         solved: Vector = _SUBSTITUTE[self._R.dtype.char](self._R.T, right, lower=True)[0]

@@ -18,11 +18,13 @@ Solve: TypeAlias = Callable[[Vector, float], tuple[Vector, float]]
 System: TypeAlias = Callable[[Rows, Vector], Solve]  # from the free rows and their ridges
 
 FIRST_WIDTH = 0.3
-SLACK_WIDTH = 1e-7  # once no row changes sides, the spring need only keep the equations regular
+SLACK_WIDTH = 1e-10  # once no row changes sides, the spring need only keep the equations regular
 _LEAST_SPRING = 0.1  # against K(x, x): with a huge C, α stays near 1/K(x, x) if it can
 _LEAST_RIDGE = 1e-10  # against the largest α: under it, rounding would decide between duplicates
+_WEAK = 1e-4  # a width at which that floor may start to matter
 _ON_MARGIN = 1e-12  # a distance from the margin that adds nothing to the gap
 _ROUNDING = 1e-15  # of a sum, against the length of its terms
+_FEW_MOVES = 100  # if these halve in a step, the spring can go faster
 _PATIENCE = 5  # steps without headway
 
 
@@ -43,8 +45,10 @@ def bold_steps(data: TrainingSet, start: State, system: System | None = None) ->
     while free.any() and stale <= _PATIENCE:
         if solve is None:
             rows = free.nonzero()[0]
-            least = _LEAST_RIDGE / (abs(weights[rows]).max() or 1 / data.size)
-            ridge = np.maximum(width * spring[rows], least)
+            ridge = width * spring[rows]
+            if width < _WEAK:
+                largest = abs(weights[rows]).max() or 1 / data.size
+                ridge = np.maximum(ridge, _LEAST_RIDGE / largest)
             solve = system(rows, ridge) if system else MarginEquations(data, rows, ridge).solve
         change, shift = solve((y - data.kernel_sums(weights))[rows] - b, data.total - weights.sum())
         loose = weights.copy()
@@ -67,7 +71,8 @@ def bold_steps(data: TrainingSet, start: State, system: System | None = None) ->
         if stale > 1 and moved > 3 * fewest + 20:
             return
         if moved:
-            solve, width = None, width / 2 if moved < before else width
+            ending = 2 * moved < before < _FEW_MOVES
+            solve, width = None, width / (4 if ending else 2 if moved < before else 1)
         elif width > SLACK_WIDTH or stale > 1:
             solve, width = None, min(width / 100, SLACK_WIDTH)
         before, fewest = moved, min(moved, fewest)

@@ -2,17 +2,19 @@
 
 import numpy as np
 
-from .._base import Vector, dense
+from .._base import Vector
 from .._distances import squared_norms
 from ..svm.data import TrainingSet
-from ..svm.expansion import expansion
+from ..svm.expansion import kernel_matrix
 from ..svm.steps import FIRST_WIDTH, State
+from .rough import single_precision
 from .smoothed import smoothed_fit
 from .systems import whitening
 
 COLD_ROWS = 400  # up to here a guess costs more than a first step on every row
 _LANDMARKS_PER_ROOT, _MAX_LANDMARKS = 1.7, 384  # of the number of rows
 _CORNERS = 2.0, 0.6, 0.2
+_SINGLE_PRECISION_COST = 1e6  # Σ C, beyond which its rounding in a Hessian hides ½‖β‖²
 _HARD = 1e6  # against 1/K(x, x): a C that stands for ∞ in a guess
 
 
@@ -24,11 +26,14 @@ def guess(data: TrainingSet) -> State:
     landmarks = np.random.default_rng(0).permutation(N)[
         : min(_MAX_LANDMARKS, int(_LANDMARKS_PER_ROOT * N**0.5))
     ]
+    single = single_precision(data) if data.C.sum() <= _SINGLE_PRECISION_COST else None
     if data.gram is not None:
-        H = data.gram[landmarks].T @ whitening(data.gram_of(landmarks))
+        columns = data.gram[landmarks].T
     else:
-        points = data.X[landmarks]
-        H = expansion(data.kernel, data.X, points, whitening(dense(data.kernel(points, points))))
+        columns = np.empty((N, len(landmarks)), np.float32 if single else float)
+        kernel_matrix(single or data.kernel, data.X, data.X[landmarks], columns)
+    H = columns @ whitening(columns[landmarks]).astype(columns.dtype)
+    del columns
     # What H misses of K's diagonal acts exactly as a wider corner on that row.
     C = finite_C(data)
     widths = [corner + C * np.maximum(data.diagonal - squared_norms(H), 0) for corner in _CORNERS]

@@ -23,7 +23,7 @@ def smoothed_fit(
 ) -> tuple[Vector, Vector]:
     """Return (β, β₀) and y·f(x) for a hinge that is quadratic over each of these widths in turn."""
     point = np.zeros(X.shape[1] + 1) if start is None else start.copy()
-    beta, margins = point[:-1], y * (X @ point[:-1] + point[-1])
+    beta, margins = point[:-1], y * (X @ point[:-1].astype(X.dtype) + point[-1])
     stiffness = _STIFFNESS * C.mean()
     curved = np.flatnonzero(np.abs(1 - margins - widths[0] / 2) <= widths[0] / 2)
     for width in widths:
@@ -34,12 +34,12 @@ def smoothed_fit(
                 curved = np.flatnonzero((share > 0) & (share < 1))
             pull[curved] = share[curved]  # the first step takes the last corner's rows along
             pull *= C * y
-            gradient = np.append(beta - X.T @ pull, -pull.sum())
+            gradient = np.append(beta - X.T @ pull.astype(X.dtype, copy=False), -pull.sum())
             hessian = hessian_of(X, C / width, curved)
             hessian.flat[:: len(hessian) + 1] *= 1 + _JITTER
             hessian[-1, -1] += stiffness
             step = -np.linalg.solve(hessian, gradient)
-            change = y * (X @ step[:-1] + step[-1])
+            change = y * (X @ step[:-1].astype(X.dtype) + step[-1])
             length = _line_search(beta, step[:-1], share, change / width, C * change)
             point += length * step
             margins += length * change
@@ -55,7 +55,7 @@ def hessian_of(X: Matrix, curvature: Vector, rows: Rows | None = None) -> Dense:
     rows = np.arange(len(curvature)) if rows is None else rows
     for start in range(0, len(rows), _BLOCK_ROWS):
         block = rows[start : start + _BLOCK_ROWS]
-        scaled, root = dense(X[block]), np.sqrt(curvature[block])
+        scaled, root = dense(X[block]), np.sqrt(curvature[block]).astype(X.dtype)
         scaled *= root[:, None]
         hessian[:-1, :-1] += scaled.T @ scaled
         hessian[-1, :-1] += root @ scaled

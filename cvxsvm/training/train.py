@@ -74,12 +74,9 @@ def _answers(
     name = "soft_margin" if data.kernel is None else "kernel_dual"
     for point in _fast_points(data, steps, start):
         status = STOPPED if steps.exhausted else ""
+        found = certified(data, point)
         yield replace(
-            certified(data, point),
-            formulation=name,
-            solver=FAST,
-            solver_status=status,
-            iterations=steps.taken,
+            found, formulation=name, solver=FAST, solver_status=status, iterations=steps.taken
         )
         if steps.exhausted:
             return
