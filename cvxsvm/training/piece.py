@@ -43,7 +43,7 @@ def surveyed(data: Cached, state: State) -> State:
     wrong = violation > _LEEWAY * noise(data, weights)
     free = wrong | (weights > low) & (weights < high)
     width = min(FIRST_WIDTH, float(violation.max()) * _WIDTH_PER_VIOLATION)
-    return State(weights, state.b, f, free, width, np.count_nonzero(wrong))
+    return State(weights, state.b, f, free, width, int(np.count_nonzero(wrong)))
 
 
 def piece_of(data: Cached, state: State) -> Piece | None:
