@@ -187,3 +187,27 @@ def test_clipping_is_reported_and_ignores_rows_of_no_weight(blobs):
     assert_allclose(found.decision_function(X), found.scores, atol=1e-9)
     assert "kernel was clipped" in found.note
     assert "kernel was clipped" in str(compare(found, found))
+
+
+@pytest.mark.parametrize(("scale", "C"), [(1e5, 1e4), (1e3, 1e6), (1, 1e12)])
+def test_a_tiny_objective_is_measured_against_itself(separable, scale, C, solver):
+    svm = problems.soft_margin(separable[0] * scale, separable[1], C=C)
+    try:
+        found = solve_silently(svm.subject_to(svm.beta >= 0), solver, solver_options=brief(solver))
+    except SolveError:
+        return
+    assert found.status == "inaccurate" or found.objective == pytest.approx(
+        solve(svm).objective, abs=0, rel=1e-6
+    )
+
+
+def test_no_minimiser_in_any_units(separable, solver):
+    if solver != "OSQP":
+        found = solve_silently(problems.logistic(separable[0] * 1e-6, separable[1]), solver)
+        assert found.status == "no_minimiser"
+
+
+def test_a_tight_bound_is_part_of_the_problem(blobs):
+    X, y = (part[::5] for part in blobs)
+    with pytest.warns(AccuracyWarning, match="short of their margin"):
+        solve(problems.misclassification(X, y, bound=0.2))

@@ -315,3 +315,63 @@ def test_cvxpys_internals_are_as_we_read_them():
     expected = [[2, 0], [0, 2]], [0, -1], -7, [[1, 2], [1, 0]], [3, 5], -1
     np.testing.assert_equal(found, expected, "CVXPY's standard form has changed")
     assert [list(form.blocks[each.id]) for each in constraints] == [[1], [0]]
+
+
+def test_the_balance_is_found_however_it_is_stacked(few):
+    (X, y), kernel, N = few, kernels.Gaussian(0.5), len(few[1])
+    a = cp.Variable(N)
+    square = cp.quad_form(a, cp.psd_wrap(np.outer(y, y) * kernel(X, X))) / 2
+    G, h = np.vstack([-np.eye(N), np.eye(N), y, -y]), np.repeat([0, C, 0], [N, N, 2])
+    stacked = cp.Problem(cp.Minimize(square - cp.sum(a)), [G @ a <= h])
+    expected = solve(problems.kernel_dual(X, y, kernel, C=C))
+    same(solve(Dual(stacked, X, y, a, kernel=kernel)), expected, ["beta0", "scores"])
+    nu = cp.Problem(cp.Minimize(square), [np.vstack([y, y**0]) @ a == [0, 0.6], a >= 0, a <= 1 / N])
+    expected = solve(problems.nu_dual(X, y, kernel, nu=0.6))
+    same(solve(Dual(nu, X, y, a, kernel=kernel)), expected, ["beta0", "scores"])
+
+
+def test_the_nearest_points_of_the_hulls_give_the_hard_margin():
+    (X, y), a = (X4[:3], Y4[:3]), cp.Variable(3)
+    distance = cp.Minimize(cp.sum_squares(X.T @ cp.multiply(y, a)))
+    problem = cp.Problem(distance, [a >= 0, cp.sum(a[y > 0]) == 1, cp.sum(a[y < 0]) == 1])
+    same(solve(Dual(problem, X, y, a)), solve(problems.hard_margin(X, y)))
+
+
+def test_a_linear_term_that_moves_the_classifier_is_not_guessed_at(few):
+    right = problems.dual(*few)
+    moved = cp.Maximize(right.problem.objective.expr + 6 * right.y @ right.alpha)
+    assert (
+        solve(Dual(cp.Problem(moved, right.problem.constraints[:2]), *few, right.alpha)).beta0
+        is None
+    )
+
+
+def test_a_gram_matrix_in_single_precision_still_gives_the_classifier(few):
+    (X, y), a = few, cp.Variable(len(few[1]))
+    Q = np.outer(y, y) * np.exp(-((X[:, None] - X) ** 2).sum(axis=2)).astype("f4")
+    problem = cp.Problem(
+        cp.Maximize(cp.sum(a) - cp.quad_form(a, cp.psd_wrap(Q)) / 2), [a >= 0, a <= C, y @ a == 0]
+    )
+    found = solve(Dual(problem, X, y, a, kernel=kernels.Gaussian(1.0)))
+    assert_allclose(
+        found.scores,
+        solve(problems.kernel_dual(X, y, kernels.Gaussian(1.0), C=C)).scores,
+        atol=1e-5,
+    )
+
+
+def test_the_svm_in_disguise_keeps_its_alpha_and_support(few):
+    X, y = few
+    u, v, b, xi = cp.Variable(2), cp.Variable(2), cp.Variable(), cp.Variable(len(y))
+    for w, slack, more in [
+        (u - v, cp.sum(xi), [u >= 0, v >= 0]),
+        (u, cp.norm1(xi), [xi <= 100, u >= -np.inf, b <= [np.inf, 50]]),
+    ]:
+        margins = 5 * cp.multiply(y, X @ w + b) >= 5 * (1 - xi)
+        problem = cp.Problem(
+            cp.Minimize(cp.sum_squares(w) + 2 * C * slack), [margins, xi >= 0, *more]
+        )
+        same(
+            solve(Primal(problem, X, y, w, b, margins=margins)),
+            solve(problems.soft_margin(X, y, C=C)),
+        )

@@ -17,10 +17,12 @@ FLOOR = 1e-3  # an optimum may be 0, so errors count against at least this share
 _EXACT = 1e-11  # an error that leaves nothing to polish
 
 
-def defects(form: StandardForm, pair: Pair, witness: Pair | None) -> dict[str, float]:
+def defects(
+    form: StandardForm, pair: Pair, witness: Pair | None, least: float | None = None
+) -> dict[str, float]:
     """The relative defect in each KKT condition, and the distance from the witness's bound."""
     x, z, s = pair.x, pair.z, pair.s
-    infeasibility, scale = form.A @ x + s - form.b, _scale(form, x)
+    infeasibility, scale = form.A @ x + s - form.b, scale_at(form, x, least)
     distance = np.inf
     if witness is not None:
         apart = x - witness.x
@@ -64,7 +66,7 @@ def witness(form: StandardForm, pair: Pair) -> Pair | None:
     for _ in range(3):
         if (np.abs(residual) <= tolerance).all():
             break
-        unit = _scale(form, pair.x)
+        unit = scale_at(form, pair.x)
         weights = np.where(form.is_equality, 1, np.abs(pair.z) / unit)
         P, A = form.P / unit, sp.diags_array(weights) @ form.A
         columns, rows = equilibrium(P, A)
@@ -84,7 +86,16 @@ def _stationarity(form: StandardForm, pair: Pair) -> tuple[Vector, Vector]:
     return residual, abs(form.P) @ np.abs(pair.x) + np.abs(form.c) + abs(form.A).T @ np.abs(pair.z)
 
 
-def _scale(form: StandardForm, x: Vector) -> float:
-    size, value = min(1.0, np.abs(x).max()) or 1.0, form.value(x)
-    typical = np.abs(form.c).max() * size + ROUNDING * np.abs(form.P.data).max(initial=0) * size**2
-    return float(max(abs(value), abs(value - form.offset), FLOOR * typical) or 1.0)
+def least_scale(form: StandardForm) -> float:
+    """What an error counts against if the objective is smaller still, as it is when it is 0.
+
+    A square is its own measure, however small: ½‖β‖² is tiny when the features are large.
+    """
+    if form.P.nnz:
+        return float(ROUNDING**2 * np.abs(form.P.data).max())
+    return float(FLOOR * np.abs(form.c[form.c != 0]).min() if form.c.any() else 1)
+
+
+def scale_at(form: StandardForm, x: Vector, least: float | None = None) -> float:
+    value = form.value(x)
+    return max(abs(value), abs(value - form.offset), least or least_scale(form))

@@ -15,6 +15,7 @@ from ..statement.form import Pair, StandardForm
 from .equations import equilibrium, kkt_solver
 
 _SOFTNESS = 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-7, 1e-7  # of the constraints, in each proximal step
+_ZERO = 1e-16  # against the largest variable
 _NEWTON_STEPS = 25  # in each of those
 
 
@@ -42,9 +43,11 @@ def _on_constraints(
 ) -> tuple[Vector, Vector]:
     A, b, z = form.A[active], form.b[active], z * active
     solve = kkt_solver(form.P, A)
-    dx, dz = solve(-(form.P @ x + form.c + A.T @ z[active]), b - A @ x)
-    z[active] += dz
-    return x + dx, z
+    for _ in range(2):  # the second pass gets the small entries right too
+        dx, dz = solve(-(form.P @ x + form.c + A.T @ z[active]), b - A @ x)
+        x, z[active] = x + dx, z[active] + dz
+    # A dear slack would magnify the rounding in a 0.
+    return np.where(np.abs(x) > _ZERO * np.abs(x).max(), x, 0), z
 
 
 def _proximal_step(

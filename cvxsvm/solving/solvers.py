@@ -53,16 +53,13 @@ SETTINGS = {
         {"tol_infeas_abs": _HARDLY_EVER, "tol_infeas_rel": _HARDLY_EVER},
     ),
     "HIGHS": Settings(
-        (
-            "primal_feasibility_tolerance",
-            "dual_feasibility_tolerance",
-            "mip_rel_gap",
-            "mip_abs_gap",
-        ),
+        ("primal_feasibility_tolerance", "dual_feasibility_tolerance", "mip_rel_gap"),
         "time_limit",
-        # Big-M multiplies the first of these; at the default it can excuse a row for free.
-        # Its QP method can cycle, and has no limit of its own.
-        {"mip_feasibility_tolerance": 1e-8, "qp_iteration_limit": 100_000},
+        {
+            "mip_feasibility_tolerance": 1e-8,  # at the default, big-M can excuse a row for free
+            "mip_abs_gap": 0.0,
+            "qp_iteration_limit": 100_000,  # its QP method can cycle
+        },
     ),
     "PIQP": Settings(("eps_abs", "eps_rel", "eps_duality_gap_abs", "eps_duality_gap_rel")),
     "DAQP": Settings(

@@ -95,9 +95,9 @@ def _read(alpha: Vector, data: TrainingSet, terms: DualTerms, z: Vector) -> Read
         k = -sum(q * z[row] for row, (_, q) in found.sums.items()) or None
     if np.isnan(z).any():
         return _unknown("the solver gave no multipliers")
-    if k is None and terms.s != 1:  # at 1, the record's own Σ αᵢyᵢK(xᵢ, x) settles the scale
+    if k is None:
         return _unknown("its objective has no term Σ αᵢ to give their scale")
-    if (k := k or 1.0) <= 0:
+    if k <= 0:
         return _unknown("it leaves the classes no margin")
     absent = not (terms.s_by_gram or found.features)
     if absent or _as_the_points_would(data, (A[found.others].T @ z[found.others])[terms.columns]):
@@ -114,9 +114,12 @@ def _read(alpha: Vector, data: TrainingSet, terms: DualTerms, z: Vector) -> Read
 
 def _as_the_points_would(data: TrainingSet, pull: Vector) -> bool:
     """Is this pull on α that of some classifier, so that it may be a hidden part of ours?"""
-    if data.kernel is not None or not pull.any() or data.X.shape[1] + 1 >= len(pull):
+    if not pull.any():
         return False
-    design = np.column_stack([dense(data.features), np.ones(len(pull))]) * data.y[:, None]
+    # With a kernel, or few rows, any pull could be. We then go by the record, but for β₀.
+    few_features = data.kernel is None and data.X.shape[1] + 2 < len(pull)
+    X = dense(data.features) if few_features else np.zeros((len(pull), 0))
+    design = np.column_stack([X * data.y[:, None], data.y, np.ones(len(pull))])
     residual = pull - design @ np.linalg.lstsq(design, pull)[0]
     return bool(np.linalg.norm(residual) <= _IN_SPAN * np.linalg.norm(pull))
 

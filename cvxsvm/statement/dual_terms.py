@@ -10,6 +10,7 @@ from ..svm.data import TrainingSet
 from .form import Place, StandardForm, common, entries_per_row, masked, multiples, substituted
 
 _SAME_GRAM = 1e-12  # against √(KᵢᵢKⱼⱼ): a Gram matrix may have been through a factorisation
+_NEARLY_THE_GRAM = 1e-4  # or be rounded, or in single precision: then it is only nearly the SVM
 
 
 @dataclass
@@ -43,6 +44,7 @@ def dual_terms(form: StandardForm, alpha: Place, data: TrainingSet) -> DualTerms
     kept_rows = np.zeros(len(form.b), dtype=bool)
     kept_rows[[row for rows, _ in found.features for row in rows]] = True
     in_features = kept_rows.copy()
+    kept_rows[list(found.sums)] = True
     kept_rows[found.others] = len(data.y) > gram.MAX_DENSE_ROWS  # they might fill the Hessian
     reduced = substituted(form, alpha, kept_rows)
     form, columns = reduced.form, alpha.columns
@@ -55,7 +57,8 @@ def dual_terms(form: StandardForm, alpha: Place, data: TrainingSet) -> DualTerms
     by_features, squared = _feature_weight(form, hessian, found, others)
 
     rows_left = form.binding & ~(in_features & squared.any())
-    rows_left[found.boxes + list(found.sums)] = False
+    rows_left[found.boxes] = False
+    rows_left[list(found.sums)] = entries_per_row(form.A[list(found.sums)][:, others]) > 0
     columns_left = others & ~squared & ((form.c != 0) | (entries_per_row(hessian) > 0))
     nothing_else = only_gram and not (rows_left.any() or columns_left.any() or len(form.integers))
     low, high = _box(form, columns, found.boxes)
@@ -69,24 +72,35 @@ def _sorted(form: StandardForm, on_alpha: sp.csr_array, data: TrainingSet) -> Co
     found, y, n = Constraints(), data.y, data.X.shape[1]
     count = entries_per_row(on_alpha)
     alone = (count == entries_per_row(form.A)) & (np.arange(len(count)) < form.linear_rows)
+    sizes = len(y), (y > 0).sum(), (y < 0).sum()
     signed = sp.csr_array(data.X.T * y) if data.kernel is None else None
     for rows in (rows for rows in form.blocks.values() if count[rows].any()):
         single = alone[rows] & (count[rows] == 1)
-        if len(rows) == 1 and alone[rows[0]] and not single[0]:
-            row = on_alpha[rows].toarray()[0]
-            above, below = common(row[y > 0]), common(row[y < 0])
-            if above is not None and below is not None:
-                found.sums[rows[0]] = (above - below) / 2, (above + below) / 2
-                continue
+        is_box = len(rows) == len(y) and single.all()
         # A norm has one more row before the n of its argument.
         fits = signed is not None and len(rows) - n in (0, 1) and not count[rows[:-n]].any()
-        is_box = len(rows) == len(y) and single.all()
-        if fits and not is_box and (a := common(multiples(on_alpha[rows[-n:]], signed))):
+        a = common(multiples(on_alpha[rows[-n:]], signed)) if fits and not is_box else None
+        if a and not (len(rows) == 1 and alone[rows[0]] and _as_sums(on_alpha[rows], y)):
             found.features.append((rows, a))
-        else:
-            found.boxes += rows[single].tolist()
-            found.others += rows[count[rows] > 1].tolist()
+            continue
+        for row, bounds_one in zip(
+            rows[count[rows] > 0].tolist(), single[count[rows] > 0], strict=True
+        ):
+            # A class of one row has a sum too, but only an equation says so.
+            may_sum = count[row] > 1 or (row < form.equalities and not is_box)
+            if may_sum and count[row] in sizes and (weights := _as_sums(on_alpha[[row]], y)):
+                found.sums[row] = weights
+            elif bounds_one:
+                found.boxes.append(row)
+            elif count[row] > 1:
+                found.others.append(row)
     return found
+
+
+def _as_sums(row: sp.csr_array, y: Vector) -> tuple[float, float] | None:
+    entries = row.toarray()[0]
+    above, below = common(entries[y > 0]), common(entries[y < 0])
+    return None if above is None or below is None else ((above - below) / 2, (above + below) / 2)
 
 
 def _gram_weight(hessian: sp.csr_array, data: TrainingSet) -> tuple[float | None, bool]:
@@ -102,10 +116,11 @@ def _gram_weight(hessian: sp.csr_array, data: TrainingSet) -> tuple[float | None
     off_it = np.unravel_index(np.abs(K - np.diag(K.diagonal())).argmax(), K.shape)
     for entry in on_diagonal, off_it:
         s = H[entry] / Q[entry] if Q[entry] else 0.0
-        same = np.abs(H - s * Q) <= _SAME_GRAM * s * sizes
-        if (same | np.eye(len(Q), dtype=bool)).all():
-            return float(s), bool(same.all())
-    return None, False
+        apart = np.abs(H - s * Q)
+        if (apart <= _SAME_GRAM * s * sizes).all():
+            return float(s), True
+    np.fill_diagonal(apart, 0)
+    return float(s) if (apart <= _NEARLY_THE_GRAM * s * sizes).all() else None, False
 
 
 def _feature_weight(

@@ -73,7 +73,7 @@ class StandardForm:
         return (entries_per_row(self.A) > 0) | np.where(self.is_equality, self.b != 0, self.b < 0)
 
     def value(self, x: Vector) -> float:
-        return float(x @ (self.P @ x) / 2 + self.c @ x + self.offset)
+        return float(x @ (self.P @ x) / 2 + self.c[x != 0] @ x[x != 0] + self.offset)
 
     def pair(self, x: Vector, z: Vector) -> Pair:
         """x and z with their slacks, each moved into its cone if that is a linear one."""

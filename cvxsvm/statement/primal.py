@@ -27,6 +27,7 @@ from .losses import PenalisedLoss, Sample, penalised_loss
 from .margins import Margins, margins_in
 from .statement import Kind, Reading, Scale, Statement, check_part
 
+_PARALLEL = 1e-4  # the angle between β and Σ αᵢyᵢxᵢ that a certified answer may leave
 _MOST_FEATURES = 2_000  # a smooth loss's certificate factors a dense matrix of this order
 
 
@@ -36,7 +37,12 @@ def primal_statement(record: Primal, compiled: Compiled) -> Statement:
     check_part(record, "beta", n)
     check_part(record, "beta0", 1)
     data = TrainingSet(X, record.y, np.full(N, np.inf))
-    other = Statement(Kind.OTHER, data, Scale(sense, 0.0, 0.5), lambda _: _as_written(record))
+    other = Statement(
+        Kind.OTHER,
+        data,
+        Scale(sense, 0.0, 0.5),
+        lambda _: _scaled(_as_written(record), data, compiled.form),
+    )
 
     beta, beta0 = cp.vec(record.beta, order="F"), cp.vec(record.beta0, order="F")
     place = compiled.place(cp.hstack([beta, beta0])) or compiled.place(beta)
@@ -54,17 +60,18 @@ def primal_statement(record: Primal, compiled: Compiled) -> Statement:
             other, kind=Kind.SMOOTH_LOSS, scale=scale, loss=loss, unpenalised=not loss.lam
         )
 
-    margins = _margins(record, reduced, place, signed)
+    margins = _margins(reduced, place, signed, n)
     aim = aim_of(reduced, place.columns[:n], margins)
     if margins is None:
         return replace(other, scale=Scale(sense, 0.0, aim.unit))
     C = margins.prices / (2 * aim.unit if aim.power == 1 else 1)
+    priced, read = TrainingSet(X, record.y, C), functools.partial(_read, record, margins, aim)
     no_way_out = not margins.others[np.isinf(C)].nnz and (margins.levels > 0).all()
     statement = Statement(
         Kind.OTHER,
-        TrainingSet(X, record.y, C),
+        priced,
         Scale(sense, reduced.form.offset, aim.unit, aim.power),
-        functools.partial(_read, record, margins, aim),
+        read if aim.rows is not None else lambda pair: _scaled(read(pair), priced, compiled.form),
         hard=bool(aim.power < 0 or no_way_out),
     )
     return (
@@ -98,13 +105,20 @@ def _classified(
     return replace(statement, kind=Kind.SOFT_MARGIN)
 
 
-def _margins(record: Primal, reduced: Substitution, place: Place, signed: Matrix) -> Margins | None:
-    """Look among the inequalities that hold β₀, and then where the record points."""
-    form, beta0 = reduced.form, place.columns[record.beta.size :]
+def _margins(reduced: Substitution, place: Place, signed: Matrix, n: int) -> Margins | None:
+    """Look among the inequalities that hold β₀, and then in each constraint of the right size."""
+    form, beta0 = reduced.form, place.columns[n:]
     with_beta0 = np.flatnonzero(form.is_inequality & (entries_per_row(form.A[:, beta0]) > 0))
-    named = form.blocks.get(getattr(record.margins, "id", -1), with_beta0[:0]).copy()
-    found = margins_in(form, place.columns, signed, with_beta0, reduced.curved)
-    return found or margins_in(form, place.columns, signed, named, reduced.curved)
+    blocks = [
+        rows.copy()
+        for rows in form.blocks.values()
+        if len(rows) == signed.shape[0] and form.is_inequality[rows[0]]
+    ]
+    found = (
+        margins_in(form, place.columns, signed, rows, reduced.curved)
+        for rows in [with_beta0, *blocks]
+    )
+    return next(filter(None, found), None)
 
 
 def _loss(
@@ -152,6 +166,17 @@ def _as_written(record: Primal) -> Reading:
     beta, beta0 = (np.ravel(part.value).astype(float) for part in (record.beta, record.beta0))
     alpha = np.ravel(getattr(record.margins, "dual_value", ()))
     return Reading(beta, beta0.item(), alpha if len(alpha) == len(record.y) else None)
+
+
+def _scaled(found: Reading, data: TrainingSet, form: StandardForm) -> Reading:
+    """If ½‖β‖² is written in a way that we do not read, β = Σ αᵢyᵢxᵢ still gives α its scale."""
+    linear = form.linear_rows == len(form.b) and not form.P.nnz
+    if linear or found.alpha is None or found.beta is None or len(found.beta) < 2:
+        return found
+    pull = data.X.T @ (found.alpha * data.y)
+    factor = (pull @ found.beta) / (pull @ pull or 1)
+    parallel = np.linalg.norm(factor * pull - found.beta) < _PARALLEL * np.linalg.norm(found.beta)
+    return replace(found, alpha=factor * found.alpha, C=factor * data.C) if parallel else found
 
 
 def _read(record: Primal, margins: Margins, aim: Aim, pair: Pair) -> Reading:

@@ -2,7 +2,6 @@
 
 import cvxpy as cp
 import numpy as np
-from cvxpy.atoms.affine.binary_operators import MulExpression
 from cvxpy.constraints import Inequality
 
 
@@ -17,7 +16,7 @@ def in_the_limit(problem: cp.Problem) -> cp.Problem:
 
 
 def _without_infinite_prices(term: cp.Expression, unpaid: list[cp.Constraint]) -> cp.Expression:
-    if isinstance(term, MulExpression):
+    if isinstance(term, cp.MulExpression):
         price, amount = sorted(term.args, key=lambda factor: not factor.is_constant())
         if price.shape == amount.shape and _is_infinite(price):
             infinite = np.isinf(price.value)
@@ -32,15 +31,19 @@ def _without_infinite_prices(term: cp.Expression, unpaid: list[cp.Constraint]) -
 def _finite_rows(constraint: cp.Constraint) -> list[cp.Constraint]:
     if not _has_infinite_bound(constraint):
         return [constraint]
-    amount, bound = constraint.args
-    finite = np.isfinite(bound.value)
-    return [amount[finite] <= bound.value[finite]] if finite.any() else []
+    small, large = constraint.args
+    amount, bound = (small, large.value) if _is_infinite(large) else (-large, -small.value)
+    if not (finite := np.isfinite(bound)).any():
+        return []
+    return [(amount[finite] if amount.ndim else amount) <= bound[finite]]
 
 
 def _has_infinite_bound(constraint: cp.Constraint) -> bool:
-    return isinstance(constraint, Inequality) and _is_infinite(constraint.args[1])
+    if not isinstance(constraint, Inequality):
+        return False
+    return _is_infinite(constraint.args[1]) or _is_infinite(constraint.args[0], -np.inf)
 
 
-def _is_infinite(term: cp.Expression) -> bool:
+def _is_infinite(term: cp.Expression, infinity: float = np.inf) -> bool:
     plain = term.ndim <= 1 and not term.variables() and not term.parameters()
-    return plain and bool(np.isposinf(term.value).any())
+    return plain and bool(np.any(term.value == infinity))

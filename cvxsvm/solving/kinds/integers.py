@@ -11,6 +11,7 @@ from ...svm.data import Point
 from .. import diagnosis
 from ..solution import Solution, snapshot
 
+_GENEROUS = 500.0  # times a feature's range: a bound on β that allows for very thin margins
 _WHOLE = 1e-6  # a bound this near a whole number is that number
 
 
@@ -24,7 +25,7 @@ def integer_defects(
     value = form.value(x)
     kkt = {
         "primal_feasibility": general.violation(form, x, form.pair(x, pair.z).s),
-        "bound": abs(value - reply.integer_bound) / max(abs(value), 1),
+        "bound": abs(value - reply.integer_bound) / general.scale_at(form, x),
     }
     if reply.status == "user_limit":
         return (
@@ -55,6 +56,11 @@ def error_count(statement: Statement, point: Point, reply: Reply, polish: bool) 
     low, high = f"{statement.bound.min():.3g}", f"{statement.bound.max():.3g}"
     scope = f"with every |βⱼ| ≤ {high}" + ("" if low == high else f" (the tightest: {low})")
 
+    # A bound that is not there for big-M alone is part of the problem, and so is the solver's count.
+    generous = (statement.bound * np.ptp(dense(data.X), axis=0) >= _GENEROUS).any()
+    if not (generous or timed_out or errors == least):
+        return recorded(point, errors, least, _miscounted(errors, least, scope))
+
     V, W = counting.well_spread(dense(data.features), data.y)
     best = right if right.all() else None if timed_out else counting.most_right(V)
     proof = scope if best is None else f"{scope}, and no hyperplane beyond that makes fewer"
@@ -64,7 +70,7 @@ def error_count(statement: Statement, point: Point, reply: Reply, polish: bool) 
         least = int((~best).sum())
     if best is not None and best.sum() > right.sum():
         least, direction = min(least, int((~best).sum())), diagnosis.separating(V[best])
-        if polish and direction is not None and proof != scope:
+        if polish and generous and direction is not None and proof != scope:
             theta = W @ direction
             theta /= max(1, np.max(np.abs(theta[:-1]) / statement.bound))
             better = data.point(point.alpha, theta[-1], theta[:-1])
@@ -84,9 +90,14 @@ def error_count(statement: Statement, point: Point, reply: Reply, polish: bool) 
             f"{scope}. Raise time_limit (--time-limit), or use fewer rows."
         )
         return recorded(point, errors, least, note, "time_limit")
-    remedy = "Raise" if errors < least else "Lower"
-    note = f"{errors} errors on recounting, not proved optimal: the solver counted {least} {scope}."
-    return recorded(point, errors, least, f"{note} {remedy} the bound.")
+    return recorded(point, errors, least, _miscounted(errors, least, scope))
+
+
+def _miscounted(errors: int, counted: int, scope: str) -> str:
+    return (
+        f"{errors} errors on recounting, not proved optimal: the solver counted {counted} rows "
+        f"short of their margin {scope}. {'Raise' if errors < counted else 'Lower'} the bound."
+    )
 
 
 def _with_more_rows(V: Dense, right: Mask) -> Mask:

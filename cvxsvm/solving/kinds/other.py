@@ -16,6 +16,7 @@ from ..run import Run
 from ..solution import Solution, snapshot
 from .integers import integer_defects
 
+_VIOLATION = 1e-5  # of a margin at 1, or between two α: more than a certified answer's error
 _NOISE = 1e-3  # a loose solver leaves an α ≥ 0 no further below 0, against the largest
 
 
@@ -39,7 +40,11 @@ def any_problem(statement: Statement, run: Run, pair: Pair, polish: bool) -> Sol
                 quadratic.assign(carried := exact[0])
             kkt = general.defects(quadratic.form, carried, exact[1])
         else:
-            kkt = general.defects(form, pair, witness or general.witness(form, pair))
+            witness, least = (
+                witness or general.witness(form, pair),
+                general.least_scale(quadratic.form),
+            )
+            kkt = general.defects(form, pair, witness, least)
 
     data, reading = statement.data, statement.read(carried)
     point, alpha = None if reading.reason else reading.point(data), reading.alpha
@@ -62,7 +67,14 @@ def _support(
     """By each row's own constraint, if the problem shows it: its margin need not lie at ±1."""
     if reading.alpha is None or point is None:
         return None, None
-    f = point.f if reading.excess is None else data.y * (1 + reading.excess)
-    bounded = copy.copy(data)
+    bounded, f = (
+        copy.copy(data),
+        point.f if reading.excess is None else data.y * (1 + reading.excess),
+    )
     bounded.C = data.C if reading.C is None else reading.C
+    # A bound may be written in a way that we do not read. It shows as one α on every violator.
+    violators = reading.alpha[data.y * point.f < 1 - _VIOLATION]
+    at_the_top = np.isclose(violators, reading.alpha.max(), rtol=_VIOLATION, atol=0)
+    if np.isinf(bounded.C).all() and len(violators) > 1 and at_the_top.all():
+        bounded.C, f = np.full(len(f), reading.alpha.max()), point.f
     return certificate.partition(bounded, replace(point, f=f))

@@ -21,13 +21,10 @@ def smooth_loss(statement: Statement, reading: Reading, polish: bool) -> Solutio
     data, loss = statement.data, statement.loss
     assert loss is not None
     objective, own = smooth.Objective.of(loss, data), smooth.coefficients(reading.point(data))
-    endless = (
-        isinstance(loss.shape, Logistic)
-        and not loss.lam
-        and diagnosis.runs_off(data, objective.signed @ own)
-    )
-    best, bound = (own, 0.0) if endless else smooth.minimised(objective, own)
-    theta = best if polish else own
+    best, bound = smooth.minimised(objective, own)
+    unpenalised_logistic = isinstance(loss.shape, Logistic) and not loss.lam
+    endless = unpenalised_logistic and diagnosis.runs_off(data, objective.signed @ best)
+    theta = best if polish and not endless else own
     found = snapshot(
         data,
         data.point(np.zeros(len(data.y)), theta[-1], theta[:-1]),
