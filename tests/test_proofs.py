@@ -209,5 +209,5 @@ def test_no_minimiser_in_any_units(separable, solver):
 
 def test_a_tight_bound_is_part_of_the_problem(blobs):
     X, y = (part[::5] for part in blobs)
-    with pytest.warns(AccuracyWarning, match="short of their margin"):
+    with pytest.warns(AccuracyWarning, match="Raise the bound"):
         solve(problems.misclassification(X, y, bound=0.2))

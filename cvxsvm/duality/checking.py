@@ -56,7 +56,7 @@ def check_dual(primal: AnyBuilder, dual: AnyBuilder) -> Verdict:
         theirs = built(dual, X, y, _passed(dual, primal, options))
         if not problem_of(theirs).is_dcp():
             return Verdict(False, _NOT_CONVEX)
-        values = optimum(problem_of(made)), optimum(problem_of(theirs))
+        values = [optimum(problem_of(each), certify=True) for each in (made, theirs)]
         if values[0] is not None and values[1] is not None:
             trials.append(Trial(made, theirs, X, y, options, usual, values[0], values[1]))
 

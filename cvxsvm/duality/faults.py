@@ -9,6 +9,8 @@ import numpy as np
 
 from .._base import Dense, Formulation, Vector
 from ..problems import Dual
+from ..solving.kinds.other import convex_defects
+from ..solving.run import run_plainly
 from .coding.body import Body
 from .derivation import derive
 from .printing.notation import Notation
@@ -25,17 +27,23 @@ def problem_of(made: Formulation | cp.Problem) -> cp.Problem:
     return made if isinstance(made, cp.Problem) else made.problem
 
 
-def optimum(problem: cp.Problem) -> float | None:
-    """±∞ if it is infeasible or unbounded, and None if the solver is not sure."""
+def optimum(problem: cp.Problem, *, certify: bool = False) -> float | None:
+    """±∞ if Clarabel finds it infeasible or unbounded, and None if its answer is in doubt.
+
+    The verdict rests on certified optima. The search for a hint can do with the solver's word.
+    """
     if not problem.variables():
         return float(problem.solve())
-    data, chain, inverse = problem.get_problem_data(cp.CLARABEL, solver_opts={})
-    solution = chain.invert(chain.solve_via_data(problem, data), inverse)
-    if solution.status not in (cp.OPTIMAL, cp.INFEASIBLE, cp.UNBOUNDED):
+    run = run_plainly(problem, "CLARABEL", {})
+    if run.reply.status in (cp.INFEASIBLE, cp.UNBOUNDED):
+        return run.compiled.form.sense * (
+            math.inf if run.reply.status == cp.INFEASIBLE else -math.inf
+        )
+    if run.reply.status != cp.OPTIMAL or run.reply.x is None:
         return None
-    for variable in problem.variables():
-        variable.save_value(solution.primal_vars.get(variable.id))
-    return float(solution.opt_val)
+    if certify and max(convex_defects(run, run.pair, polish=False)[1].values()) > _TOLERANCE:
+        return None
+    return float(problem.objective.value)
 
 
 def _same(a: float, b: float | None) -> bool:

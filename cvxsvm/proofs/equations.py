@@ -1,6 +1,6 @@
 """The linear equations that the KKT conditions of a standard form come down to."""
 
-from collections.abc import Callable
+import contextlib
 
 import numpy as np
 import qdldl
@@ -9,7 +9,7 @@ from scipy.sparse.linalg import LinearOperator, gmres
 
 from .._base import Vector
 
-_REGULARISATION = 1e-8  # the least at which a factorisation without pivoting keeps some digits
+_REGULARISATION = 1e-8, 1e-6, 1e-3, 1.0  # a factorisation without pivoting needs at least the first
 _SOLVED = 1e-14  # a residual, against the right-hand side, that is only rounding
 
 
@@ -24,26 +24,32 @@ def equilibrium(P: sp.sparray, A: sp.sparray) -> tuple[Vector, Vector]:
     return scales[: P.shape[0]], scales[P.shape[0] :]
 
 
-def kkt_solver(
-    P: sp.sparray, A: sp.sparray, softness: Vector | float = 0.0
-) -> Callable[[Vector, Vector], tuple[Vector, Vector]]:
-    """For P x + Aᵀz = top and A x − softness·z = bottom, of entries near 1 but maybe singular."""
-    n, m = P.shape[0], A.shape[0]
-    M = sp.block_array([[P, A.T], [A, sp.diags_array(-softness * np.ones(m))]], format="csc")
-    nudge = sp.diags_array(np.repeat([_REGULARISATION, -_REGULARISATION], [n, m]))
-    factor = qdldl.Solver(sp.csc_matrix(M + nudge))
+class Equations:
+    """P x + Aᵀz = top and A x − softness·z = bottom, with entries near 1, but maybe singular."""
 
-    def solve(top: Vector, bottom: Vector) -> tuple[Vector, Vector]:
-        right = np.append(top, bottom)
-        found = factor.solve(right)
-        found += factor.solve(right - M @ found)
-        # The factor is wrong only along a few nearly singular directions, which GMRES picks out.
-        nearly_one = LinearOperator(M.shape, lambda v: M @ factor.solve(v), dtype=float)
-        rest = right - M @ found
-        enough = _SOLVED * np.linalg.norm(right)
-        found += factor.solve(
-            gmres(nearly_one, rest, rtol=0, atol=enough, restart=20, maxiter=1)[0]
+    def __init__(self, P: sp.sparray, A: sp.sparray, softness: Vector | float = 0.0) -> None:
+        self.n, m = P.shape[0], A.shape[0]
+        self.M = sp.block_array(
+            [[P, A.T], [A, sp.diags_array(-softness * np.ones(m))]], format="csc"
         )
-        return found[:n], found[n:]
+        signs = sp.diags_array(np.repeat([1.0, -1.0], [self.n, m]))
+        for regularisation in _REGULARISATION:
+            with contextlib.suppress(RuntimeError):  # a pivot was rounded to 0
+                self.factor = qdldl.Solver(sp.csc_matrix(self.M + regularisation * signs))
+                break
 
-    return solve
+    def roughly(self, top: Vector, bottom: Vector) -> tuple[Vector, Vector]:
+        right = np.append(top, bottom)
+        found = self.factor.solve(right)
+        found += self.factor.solve(right - self.M @ found)
+        return found[: self.n], found[self.n :]
+
+    def solve(self, top: Vector, bottom: Vector) -> tuple[Vector, Vector]:
+        """The factor is wrong only along a few nearly singular directions, which GMRES finds."""
+        right, found = np.append(top, bottom), np.append(*self.roughly(top, bottom))
+        nearly_one = LinearOperator(
+            self.M.shape, lambda v: self.M @ self.factor.solve(v), dtype=float
+        )
+        limits = {"rtol": 0, "atol": _SOLVED * np.linalg.norm(right), "restart": 20, "maxiter": 1}
+        found += self.factor.solve(gmres(nearly_one, right - self.M @ found, **limits)[0])
+        return found[: self.n], found[self.n :]

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from .._base import Vector
 from ..statement.form import Pair, StandardForm
 from . import polish
-from .equations import equilibrium, kkt_solver
+from .equations import Equations, equilibrium
 
 ROUNDING = 1e-12  # a sum this small against its terms is 0 for data changed in the last few digits
 FLOOR = 1e-3  # an optimum may be 0, so errors count against at least this share of a typical value
@@ -71,8 +71,8 @@ def witness(form: StandardForm, pair: Pair) -> Pair | None:
         P, A = form.P / unit, sp.diags_array(weights) @ form.A
         columns, rows = equilibrium(P, A)
         D, E = sp.diags_array(columns), sp.diags_array(np.where(form.is_equality, rows, 1))
-        solve = kkt_solver(D @ P @ D, E @ A @ D, np.where(form.is_equality, 0.0, 1.0))
-        dx, dz = solve(-columns * residual / unit, 0 * pair.z)
+        equations = Equations(D @ P @ D, E @ A @ D, np.where(form.is_equality, 0.0, 1.0))
+        dx, dz = equations.solve(-columns * residual / unit, 0 * pair.z)
         z = pair.z + unit * weights * (E @ dz)
         z[~form.is_equality & (z * pair.z < 0)] = 0
         pair = Pair(pair.x + columns * dx, z, pair.s)

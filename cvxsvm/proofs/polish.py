@@ -12,7 +12,7 @@ import scipy.sparse as sp
 
 from .._base import Mask, Vector
 from ..statement.form import Pair, StandardForm
-from .equations import equilibrium, kkt_solver
+from .equations import Equations, equilibrium
 
 _SOFTNESS = 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-7, 1e-7  # of the constraints, in each proximal step
 _ZERO = 1e-16  # against the largest variable
@@ -42,8 +42,11 @@ def _on_constraints(
     form: StandardForm, x: Vector, z: Vector, active: Mask
 ) -> tuple[Vector, Vector]:
     A, b, z = form.A[active], form.b[active], z * active
-    solve = kkt_solver(form.P, A)
-    for _ in range(2):  # the second pass gets the small entries right too
+    equations = Equations(form.P, A)
+    for solve in (
+        equations.solve,
+        equations.roughly,
+    ):  # the second pass gets the small entries right too
         dx, dz = solve(-(form.P @ x + form.c + A.T @ z[active]), b - A @ x)
         x, z[active] = x + dx, z[active] + dz
     # A dear slack would magnify the rounding in a 0.
@@ -59,7 +62,7 @@ def _proximal_step(
     for _ in range(_NEWTON_STEPS):
         z = z0 + (form.A @ x - form.b) / softness
         active, gradient = z > floor, P @ x + form.c - softness * x0
-        step, _ = kkt_solver(P, form.A[active], softness)(-gradient, -softness * z[active])
+        step, _ = Equations(P, form.A[active], softness).solve(-gradient, -softness * z[active])
         change, slope, curvature = form.A @ step, gradient @ step, step @ (P @ step)
         if np.array_equal(z + change / softness > floor, active):
             return x + step, np.maximum(z + change / softness, floor)

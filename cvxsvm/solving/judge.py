@@ -21,11 +21,7 @@ _FAR = 0.1  # a polish that moves f this much, against its spread, has done the 
 
 
 def judged(record: Formulation, statement: Statement, run: Run, polish: bool) -> Solution:
-    form, reply, kind = run.compiled.form, run.reply, statement.kind
-    assert reply.x is not None
-    pair = form.pair(reply.x, np.full(len(form.b), np.nan) if reply.z is None else reply.z)
-    if reply.s is not None:
-        pair.s[form.linear_rows :] = reply.s[form.linear_rows :]
+    reply, pair, kind = run.reply, run.pair, statement.kind
     reading = statement.read(run.compiled.carried_over(pair))
 
     if kind is Kind.SMOOTH_LOSS:
@@ -33,7 +29,7 @@ def judged(record: Formulation, statement: Statement, run: Run, polish: bool) ->
     elif kind is Kind.ERROR_COUNT:
         found = integers.error_count(statement, reading.point(statement.data), reply, polish)
     elif kind is Kind.OTHER or reply.z is None:
-        found = other.any_problem(statement, run, pair, polish)
+        found = other.any_problem(statement, run, polish)
     elif reading.reason:
         raise SolveError(f"{run.solver}'s answer leaves the classes no margin.")
     elif kind is Kind.NU:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import cvxpy as cp
+import numpy as np
 
+from ..statement.form import Pair
 from ..statement.internals import Compiled, Reply
 from . import manners, solvers
 from .errors import SolveError
@@ -21,6 +23,16 @@ class Run:
     compiled: Compiled
     reply: Reply
     timings: dict[str, float]
+
+    @property
+    def pair(self) -> Pair:
+        """The answer in the standard form, with NaN for any multipliers that were not given."""
+        form, reply = self.compiled.form, self.reply
+        assert reply.x is not None
+        pair = form.pair(reply.x, np.full(len(form.b), np.nan) if reply.z is None else reply.z)
+        if reply.s is not None:
+            pair.s[form.linear_rows :] = reply.s[form.linear_rows :]
+        return pair
 
 
 def compiled_for(problem: cp.Problem, solver: Solver, options: dict[str, Any]) -> Compiled:
@@ -64,11 +76,6 @@ def run(compiled: Compiled, solver: Solver, options: dict[str, Any]) -> Run:
 
 def run_plainly(problem: cp.Problem, solver: Solver, options: dict[str, Any]) -> Run:
     return run(compiled_for(problem, solver, options), solver, options)
-
-
-def values_of(problem: cp.Problem, solver: Solver, options: dict[str, Any]) -> Run:
-    """Solve, and fail unless the variables now hold this run's finite values."""
-    return answered(run_plainly(problem, solver, options))
 
 
 def answered(result: Run) -> Run:

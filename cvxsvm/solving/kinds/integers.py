@@ -56,7 +56,7 @@ def error_count(statement: Statement, point: Point, reply: Reply, polish: bool) 
     low, high = f"{statement.bound.min():.3g}", f"{statement.bound.max():.3g}"
     scope = f"with every |βⱼ| ≤ {high}" + ("" if low == high else f" (the tightest: {low})")
 
-    # A bound that is not there for big-M alone is part of the problem, and so is the solver's count.
+    # A bound that is not there for big-M alone is part of the problem, so the counts must match.
     generous = (statement.bound * np.ptp(dense(data.X), axis=0) >= _GENEROUS).any()
     if not (generous or timed_out or errors == least):
         return recorded(point, errors, least, _miscounted(errors, least, scope))

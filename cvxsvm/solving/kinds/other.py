@@ -20,11 +20,11 @@ _VIOLATION = 1e-5  # of a margin at 1, or between two α: more than a certified 
 _NOISE = 1e-3  # a loose solver leaves an α ≥ 0 no further below 0, against the largest
 
 
-def any_problem(statement: Statement, run: Run, pair: Pair, polish: bool) -> Solution:
-    compiled, form, status, note = run.compiled, run.compiled.form, "inaccurate", ""
-    quadratic, carried = compiled.quadratic, compiled.carried_over(pair)
+def any_problem(statement: Statement, run: Run, polish: bool) -> Solution:
+    compiled, status, note = run.compiled, "inaccurate", ""
+    carried = compiled.carried_over(run.pair)
     if run.reply.integer_bound is not None:
-        kkt, status, note = integer_defects(form, pair, run.reply)
+        kkt, status, note = integer_defects(compiled.form, run.pair, run.reply)
     elif run.reply.z is None:
         violations = [np.max(each.violation()) for each in compiled.problem.constraints]
         kkt, status = {"primal_feasibility": float(max(violations, default=0))}, "unverified"
@@ -33,18 +33,7 @@ def any_problem(statement: Statement, run: Run, pair: Pair, polish: bool) -> Sol
             "Use CLARABEL, SCS, ECOS or HIGHS for a certificate."
         )
     else:
-        # The exact optimum is the polish, or else the witness of last resort.
-        witness = None if polish and quadratic.form.is_qp else general.witness(form, pair)
-        if not witness and (exact := general.exact_answer(quadratic.form, carried)):
-            if polish:
-                quadratic.assign(carried := exact[0])
-            kkt = general.defects(quadratic.form, carried, exact[1])
-        else:
-            witness, least = (
-                witness or general.witness(form, pair),
-                general.least_scale(quadratic.form),
-            )
-            kkt = general.defects(form, pair, witness, least)
+        carried, kkt = convex_defects(run, carried, polish)
 
     data, reading = statement.data, statement.read(carried)
     point, alpha = None if reading.reason else reading.point(data), reading.alpha
@@ -59,6 +48,19 @@ def any_problem(statement: Statement, run: Run, pair: Pair, polish: bool) -> Sol
         status=status,
         note=f"{note} {reading.reason}".strip(),
     )
+
+
+def convex_defects(run: Run, carried: Pair, polish: bool) -> tuple[Pair, dict[str, float]]:
+    """The answer, polished if that is wanted and possible, and its defects."""
+    form, pair, quadratic = run.compiled.form, run.pair, run.compiled.quadratic
+    # The exact optimum is the polish, or else the witness of last resort.
+    witness = None if polish and quadratic.form.is_qp else general.witness(form, pair)
+    if not witness and (exact := general.exact_answer(quadratic.form, carried)):
+        if polish:
+            quadratic.assign(carried := exact[0])
+        return carried, general.defects(quadratic.form, carried, exact[1])
+    least = general.least_scale(quadratic.form)
+    return carried, general.defects(form, pair, witness or general.witness(form, pair), least)
 
 
 def _support(
