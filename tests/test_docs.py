@@ -39,7 +39,9 @@ def cut_short(line):
     if args[0] == "explore":  # the explorer's own tests serve it
         return [*args, "--help"]
     smallest = "gaussian-30x*" if "--quick" in args else "gaussian-100x*"
-    return [*args, "--formulation", "dual", *["--only", smallest] * args[1].startswith("--")]
+    few = ["--only", smallest] if args[1].startswith("--") else []
+    brief = [] if "--export" in args else ["--repeats", "1", "--tol", "1e-3"]
+    return [*args, "--formulation", "dual", *few, *brief]
 
 
 @every_page

@@ -82,7 +82,7 @@ def setting(sweep: Sweep, path: Path) -> None:
             groups = [rows[rows.solver == label] for label in sweep.values]
             if measure == "mean seconds":
                 value, low, high = np.array([statistics.mean_time(own) for own in groups]).T
-                ax.errorbar(places, value, [value - low, high - value], **looks[name])
+                ax.errorbar(places, value, [value - low, high - value], capsize=3, **looks[name])
             elif measure == "iterations":
                 ax.plot(places, [statistics.mean_iterations(own) for own in groups], **looks[name])
             else:

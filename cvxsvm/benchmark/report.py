@@ -14,9 +14,10 @@ from .trial import SWEPT_C
 
 _TITLE = "Solver benchmark"
 _METHOD = (
-    "A run is solved if cvxsvm's certificate, computed from the solver's unpolished answer, is "
-    "within the accuracy. Each solver's tolerance starts at 1e-3 and is tightened tenfold until it "
-    "is. Times are the solver's alone, as the median of cold solves, repeated in turn with the "
+    "A run is solved if cvxsvm's certificate, computed from the solver's own answer, is within the "
+    "accuracy. OSQP's own polish is on, and cvxsvm's is off. Each solver's tolerance starts at "
+    "1e-3, and is tightened tenfold until the run is solved. "
+    "Times are the solver's alone, as the median of cold solves, repeated in turn with the "
     f"other solvers' (once less if they take over {SLOW} s). A mean time is a geometric mean "
     f"shifted by {tables.duration(statistics.SHIFT)}, in which a failure is charged the time "
     "limit. In brackets is the same mean of the fastest and of the slowest repeats, each taken at "
@@ -41,7 +42,10 @@ def write(out: Path) -> None:
     for number, each in enumerate(settings.sweeps_in(rows), 1):
         name, title = f"setting-{number}", f"{each.solver} against {each.option}"
         drawings[name] = functools.partial(charts.setting, each)
-        text = "The chart's iterations are over the problems solved at every value that solved any."
+        text = (
+            "The chart's iterations are over the problems solved at every value that solved any. "
+            "Lines coincide where one answer met several accuracies."
+        )
         sections.insert(number, Section(name, title, text, tables.by_setting(each), (name,)))
     sections = [section for section in sections if not section.table.empty]
 
@@ -90,7 +94,8 @@ def _sections(
         Section(
             "means",
             "Shifted geometric means",
-            "Over the problems that every solver takes.",
+            "Over the problems that every solver takes. The chart is a performance profile: the "
+            "share of them that each solves within a given multiple of the best time.",
             tables.mean_times(rows),
             ("profiles",),
         ),

@@ -126,7 +126,11 @@ def command(
         )
         if not json:
             _show("Solved, of the problems that the solver takes", tables.success(rows))
-            _show("The solver to use, and its typical time", tables.recommendations(rows))
+            _show(
+                "Typical time and iterations, on the problems that all take",
+                tables.mean_times(rows),
+            )
+            _show("The solver to use", tables.recommendations(rows))
             say(f"The report is {out / 'report.md'}, and every run is in {out / 'results.csv'}.")
     compared = _compare(against, out, json) if against else {}
     if json:

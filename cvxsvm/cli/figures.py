@@ -1,3 +1,4 @@
+import difflib
 import re
 from pathlib import Path
 from typing import Annotated, Literal
@@ -38,7 +39,9 @@ def command(
     """Draw the lectures' figures."""
     names = list(dict.fromkeys(names or gallery.RECIPES))
     if unknown := [name for name in names if name not in gallery.RECIPES]:
-        raise ValueError(f"There is no figure {listed(unknown)}. See `cvxsvm figures --list`.")
+        near = difflib.get_close_matches(unknown[0], gallery.RECIPES, 1)
+        remedy = f"Try {near[0]}, or see" if near else "See"
+        raise ValueError(f"There is no figure {listed(unknown)}. {remedy} `cvxsvm figures --list`.")
     recipes = [gallery.RECIPES[name] for name in names]
     if only_list:
         for recipe in recipes:

@@ -173,7 +173,7 @@ def _print(summary: dict[str, Any], search: Tuning | None) -> None:
         f"{counted(summary['binary_problems'], 'binary problem')}: {status}",
         "note": " ".join(summary["notes"][:3]),
         "far field": summary["far_field_class"]
-        and f"points far from the data get '{summary['far_field_class']}'",
+        and f"points far from the data get the class '{summary['far_field_class']}'",
     }
     if search:
         error, among = search.errors.min(), f"({search.folds} folds of {search.rows:,} rows)"

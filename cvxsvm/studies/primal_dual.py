@@ -156,6 +156,11 @@ class Study:
                 parts.append(
                     f"{what}: {', '.join(f'{r.formulation} on {r.solver}' for r in group)}."
                 )
+        if astray and self.optimum.status == "optimal":
+            parts.append(
+                "A solver that stops short can break a constraint, and so its objective may lie on "
+                "either side of the optimum. Try --solver CLARABEL."
+            )
         agree = self.optimum.status == "optimal" and len(sides) == 2 and not astray
         return agree, " ".join(
             [*parts, *dict.fromkeys(note for row in answered for note in row.notes)]
