@@ -14,6 +14,11 @@ import typer
 from hatchling.builders.wheel import WheelBuilder
 
 from cvxsvm import cli
+from cvxsvm.duality import Derivation, Verdict
+from cvxsvm.explorer.widget import Explorer
+from cvxsvm.problems.support.gram import gram_matrix
+from cvxsvm.rational import ExactSolution
+from cvxsvm.training.path import CPath
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
@@ -99,6 +104,9 @@ def public_api():
                 yield full + ("" if name in made_for_users else signature(thing))
             if inspect.isclass(thing):
                 yield from members(full, thing)
+    for kind in Derivation, Verdict, ExactSolution, CPath, Explorer:  # returned, and never built
+        yield from members(kind.__name__, kind)
+    yield f"written by Derivation.source: {gram_matrix.__module__}.gram_matrix{signature(gram_matrix)}"
     for name, command in typer.main.get_command(cli._app(cli._COMMANDS)).commands.items():
         for option in command.params:
             flags = "/".join(option.opts + option.secondary_opts)

@@ -211,3 +211,12 @@ def test_a_tight_bound_is_part_of_the_problem(blobs):
     X, y = (part[::5] for part in blobs)
     with pytest.warns(AccuracyWarning, match="Raise the bound"):
         solve(problems.misclassification(X, y, bound=0.2))
+
+
+def test_a_small_gradient_is_no_witness():
+    """At x = 0 the slope is 1e-9, and the optimum is 1,000 lower."""
+    x, level = cp.Variable(), cp.Variable()
+    form = standard_form(cp.Problem(cp.Minimize(level - 1e-9 * x), [level >= 1, x >= 0, x <= 1e12]))
+    start = np.where(form.c == 1, 1.0, 0.0)
+    assert general.witness(form, form.pair(start, np.array([1.0, 1e-9, 0.0]))) is None
+    assert general.witness(form, form.pair(start, np.array([1.0, 0.0, 1e-9]))) is not None
