@@ -16,12 +16,13 @@ from scipy.optimize import brentq
 
 from .._base import Vector
 from ..svm.data import TrainingSet
-from ..svm.steps import SLACK_WIDTH, State, System, bold_steps, box, noise, springs
+from ..svm.steps import FIRST_WIDTH, SLACK_WIDTH, State, System, bold_steps, box, noise, springs
 
 Weights: TypeAlias = Callable[[Vector], Vector]  # those that the springs give for a residual y − f
 
 _GOOD_STEP = 0.9  # of the full Newton step
-_WEAKEN, _WEAKEN_SETTLED = 0.6, 0.2  # the spring, after a good step and after one that moved no row
+_WEAKEN, _WEAKEN_SETTLED = 0.4, 0.2  # the spring, after a good step and after one that moved no row
+_SHORT_STEPS, _STIFFEN = 3, 4  # so many in a row show a corner too sharp for Newton's method
 _LEAST_WIDTH = 1e-14  # under it, the spring is lost in rounding
 _MAX_STEPS = 500  # several times what a problem takes that floating point can solve
 _NEAR = 1e3  # times the rounding of f: a distance from the margin that bold steps can close
@@ -33,7 +34,7 @@ def safe_steps(data: TrainingSet, start: State, system: System) -> Iterator[Stat
     anchor, b, f, free, width, _ = start
     weights = wanted = anchor  # on the way, `weights` may leave the box
     residual, ridge, length = y - f, width * spring, 1.0
-    best, least = start, np.inf
+    best, least, short = start, np.inf, 0
 
     def sprung(residual: Vector) -> Vector:
         return np.minimum(np.maximum(anchor + residual / ridge, low), high)
@@ -66,7 +67,7 @@ def safe_steps(data: TrainingSet, start: State, system: System) -> Iterator[Stat
 
         # Where α is not unique, rows that lie on the margin at a bound change sides for ever.
         force = abs(ridge * (wanted - anchor)).max()
-        inside = np.clip(weights, low, high)
+        inside = np.minimum(np.maximum(weights, low), high)
         if length == 1 and (error := force + data.size * abs(weights - inside).max()) < least:
             best, least = state._replace(weights=inside), error
         near = force < _NEAR * noise(data, wanted)
@@ -79,7 +80,12 @@ def safe_steps(data: TrainingSet, start: State, system: System) -> Iterator[Stat
                     break
         if settled or length > _GOOD_STEP:
             anchor, width = wanted, width * (_WEAKEN_SETTLED if settled else _WEAKEN)
+            ridge, short = width * spring, 0
+        elif (short := short + 1) >= _SHORT_STEPS and width < FIRST_WIDTH / _STIFFEN:
+            width, short = _STIFFEN * width, 0
             ridge = width * spring
+            wanted = sprung(residual)
+            free = (wanted > low) & (wanted < high)
         if width < _LEAST_WIDTH or force < noise(data, wanted):
             break
     yield best  # the last steps are at the mercy of rounding
