@@ -178,7 +178,9 @@ def test_a_feature_primal_takes_raw_rows(data):
 
 
 @pytest.mark.parametrize(
-    "model", [SVC(kernel="linear"), SVC(), FormulationClassifier(problems.soft_margin)], ids=str
+    "model",
+    [SVC(kernel="linear"), SVC(), FormulationClassifier(problems.soft_margin)],
+    ids=lambda model: type(model).__name__,
 )
 def test_no_fitted_array_steers_the_predictions(data, model):
     X, y = data[0].copy(), data[1]
