@@ -103,59 +103,70 @@ class _Search:
     options: dict[str, Any]
     started: float = field(default_factory=time.perf_counter)
     timings: dict[str, float] = field(default_factory=lambda: {"compile": 0.0, "solver": 0.0})
-    statement: Statement = field(init=False)
     failure: SolveError | None = None  # the first
     status: str = ""  # the first solver's claim
-    found: list[Solution] = field(default_factory=list)
+    least_error: float = np.inf
+    _statement: Statement | None = None
+
+    @property
+    def statement(self) -> Statement:
+        """The first attempt leaves it here, unless that could not even compile."""
+        self._statement = self._statement or statement_of(self.formulation)
+        return self._statement
 
     def answers(self, solver: Solver | None) -> Iterator[Solution]:
         first = solvers.resolved(solver or _IN_TURN[0])
-        literal = list(self._attempt(first))
+        literal = list(self._attempt(first, self.time_limit))
         diagnosis.require_an_answer(self.statement, literal)
         yield from literal
         if solver is None or self.polish:
-            yield from self._in_other_units(first)
+            for rescaled in rescalings(self.statement, isinstance(self.formulation, Dual)):
+                yield from self._attempt(first, self._time_left(), rescaled)
         # Options are one solver's own, so they name it as surely as `solver` does.
         for other in _IN_TURN[1:] if solver is None and not self.options else ():
-            if all(each.error > (self.tol or ACCEPT) for each in self.found):
-                note = f"{first} gave no certified answer, so this one is {other}'s."
+            if self.least_error > (self.tol or ACCEPT):
                 with contextlib.suppress(UnsupportedError):
-                    yield from (
-                        with_note(found, note) for found in self._attempt(solvers.resolved(other))
-                    )
+                    for found in self._attempt(solvers.resolved(other), self._time_left()):
+                        note = f"{first} gave no certified answer, so this one is {other}'s."
+                        yield with_note(found, note)
 
-    def _in_other_units(self, solver: Solver) -> Iterator[Solution]:
-        for rescaled in rescalings(self.statement, isinstance(self.formulation, Dual)):
-            yield from self._attempt(solver, rescaled)
+    def _time_left(self) -> float | None:
+        return self.time_limit and self.time_limit - (time.perf_counter() - self.started)
 
-    def _attempt(self, solver: Solver, rescaled: Rescaled | None = None) -> Iterator[Solution]:
+    def _attempt(
+        self, solver: Solver, seconds: float | None, rescaled: Rescaled | None = None
+    ) -> Iterator[Solution]:
         """The one answer of this attempt, if it gives any."""
-        first, spent = not hasattr(self, "statement"), time.perf_counter() - self.started
-        left = self.time_limit and self.time_limit - (0 if first else spent)
-        if left is not None and left <= 0:
+        if seconds is not None and seconds <= 0:
             return
-        record = rescaled.formulation if rescaled else self.formulation
         try:
-            compiled = compiled_for(record.problem, solver, self.options)
-            stated = statement_of(record, compiled)
-            self.statement = stated if first else self.statement
-            # A solver's tolerance is not the gap, so ask for a tenth of it.
-            brief = self.polish and stated.kind is not Kind.OTHER and not stated.unpenalised
-            options = solvers.options_for(solver, (self.tol or AIM) / 10, left, polish=brief)
-            result = run(compiled, solver, options | self.options)
-            self.timings = {
-                part: self.timings[part] + result.timings[part] for part in self.timings
-            }
-            self.status = self.status or result.reply.status
-            statement = rescaled.restated(self.statement, stated) if rescaled else stated
-            with np.errstate(all="ignore"):  # a solver that stops early can leave wild values
-                found = judged(record, statement, answered(result), self.polish)
+            found = self._one_pass(solver, seconds, rescaled)
         except UnsupportedError:
             raise
         except SolveError as error:
             self.failure = self.failure or error
-            if not hasattr(self, "statement"):
-                self.statement = statement_of(record)
         else:
-            self.found.append(found)
+            self.least_error = min(self.least_error, found.error)
             yield found
+
+    def _one_pass(
+        self, solver: Solver, seconds: float | None, rescaled: Rescaled | None
+    ) -> Solution:
+        record = rescaled.formulation if rescaled else self.formulation
+        compiled = compiled_for(record.problem, solver, self.options)
+        statement = statement_of(record, compiled)
+        if rescaled:
+            statement = rescaled.restated(self.statement, statement)
+        else:
+            self._statement = statement
+
+        # A solver's tolerance is not the gap, so ask for a tenth of it.
+        brief = self.polish and statement.kind is not Kind.OTHER and not statement.unpenalised
+        options = solvers.options_for(solver, (self.tol or AIM) / 10, seconds, polish=brief)
+        result = run(compiled, solver, options | self.options)
+        self.status = self.status or result.reply.status
+        for part, spent in result.timings.items():
+            self.timings[part] += spent
+
+        with np.errstate(all="ignore"):  # a solver that stops early can leave wild values
+            return judged(record, statement, answered(result), self.polish)

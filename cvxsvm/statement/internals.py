@@ -1,4 +1,4 @@
-"""The steps of `Problem.solve`, taken apart. All use of CVXPY's internals is in this file."""
+"""The steps of `Problem.solve`, taken apart. All use of CVXPY's compiler is in this file."""
 
 import copy
 import functools
@@ -19,7 +19,7 @@ from cvxpy.reductions.solvers.conic_solvers import clarabel_conif
 from cvxpy.reductions.solvers.defines import SOLVER_MAP_CONIC, SOLVER_MAP_QP
 
 from .._base import Vector
-from .form import Pair, Place, StandardForm, completed, probe
+from .form import SAME, Pair, Place, StandardForm, completed, probe
 
 # These solvers catch Ctrl-C themselves and report it as a status.
 _WAS_INTERRUPTED: dict[str, Callable[[Any], bool]] = {
@@ -86,9 +86,8 @@ class Compiled:
         quadratic = sp.csr_array(P[0] if P else (n, n))
         for matrix in A, quadratic:
             matrix.eliminate_zeros()
-        booleans, integers = (
-            [i for i, *_ in idx] for idx in (program.x.boolean_idx, program.x.integer_idx)
-        )
+        booleans = [index for index, *_ in program.x.boolean_idx]
+        integers = [index for index, *_ in program.x.integer_idx]
         cones = [each for each in program.constraints if isinstance(each, cp.SOC)]
         return StandardForm(
             *(quadratic, c, float(np.sum(offset)), A, b, dims.zero, dims.nonneg, blocks),
@@ -99,16 +98,14 @@ class Compiled:
         )
 
     def call(self, warm_start: bool, verbose: bool, options: dict[str, Any]) -> Any:
-        interface, form = self.chain.solver, self.data
+        interface, data = self.chain.solver, self.data
         if type(interface) is not clarabel_conif.CLARABEL or warm_start:
-            return self.chain.solve_via_data(self.problem, form, warm_start, verbose, options)
+            return self.chain.solve_via_data(self.problem, data, warm_start, verbose, options)
         # As CVXPY calls it, but with a way to stop it.
-        P = sp.triu(form.get("P", sp.csc_array((len(form["c"]),) * 2)), format="csc")
-        cones, settings = (
-            clarabel_conif.dims_to_solver_cones(form["dims"]),
-            interface.parse_solver_opts(verbose, options),
-        )
-        solver = clarabel.DefaultSolver(P, form["c"], form["A"], form["b"], cones, settings)
+        P = sp.triu(data.get("P", sp.csc_array((len(data["c"]),) * 2)), format="csc")
+        cones = clarabel_conif.dims_to_solver_cones(data["dims"])
+        settings = interface.parse_solver_opts(verbose, options)
+        solver = clarabel.DefaultSolver(P, data["c"], data["A"], data["b"], cones, settings)
         solver.set_termination_callback(lambda _: self._stopped)
         return solver.solve()
 
@@ -161,10 +158,9 @@ class Compiled:
         """The expression's value at x, flat. The variables keep the values that they had."""
         before = {variable: variable.value for variable in expression.variables()}
         for variable in before:
-            columns = self._columns.get(variable.id, slice(0))
-            value = (
-                x[columns] if len(x[columns]) == variable.size else np.full(variable.size, np.nan)
-            )
+            value = x[self._columns.get(variable.id, slice(0))]
+            if len(value) != variable.size:  # such as a symmetric matrix, of which x has half
+                value = np.full(variable.size, np.nan)
             variable.save_value(value.reshape(variable.shape, order="F"))
         result = np.ravel(expression.value, order="F")
         for variable, value in before.items():
@@ -174,31 +170,24 @@ class Compiled:
     def place(self, expression: cp.Expression) -> Place | None:
         """None unless each entry is a multiple of a variable of its own."""
         n = len(self.form.c)
-        factors, numbered = (
-            self.evaluated(expression, x) for x in (np.ones(n), np.arange(n, dtype=float))
-        )
+        factors = self.evaluated(expression, np.ones(n))
+        numbered = self.evaluated(expression, np.arange(n, dtype=float))
         if not (expression.is_affine() and np.isfinite(factors).all() and factors.all()):
             return None
         columns, x = np.clip(np.rint(numbered / factors), 0, n - 1).astype(int), probe(n)
-        same = np.allclose(self.evaluated(expression, x), factors * x[columns], rtol=1e-12, atol=0)
+        same = np.allclose(self.evaluated(expression, x), factors * x[columns], rtol=SAME, atol=0)
         return Place(columns, factors) if same and len(set(columns)) == len(columns) else None
 
     @functools.cached_property
     def _columns(self) -> dict[int, slice]:
         """By the id of the problem's own variable, which CVXPY replaces if it has attributes."""
-        starts, steps = (
-            self._program.var_id_to_col,
-            zip(self.chain.reductions, self._inverse, strict=True),
-        )
-        columns = {
-            v.id: slice(starts[v.id], starts[v.id] + v.size) for v in self._program.variables
-        }
-        for replaced, *_ in (
-            inverse for step, inverse in steps if isinstance(step, CvxAttr2Constr) and inverse
-        ):
-            columns |= {
-                old: columns.pop(new.id) for old, new in replaced.items() if new.id in columns
-            }
+        starts, variables = self._program.var_id_to_col, self._program.variables
+        columns = {v.id: slice(starts[v.id], starts[v.id] + v.size) for v in variables}
+        for step, inverse in zip(self.chain.reductions, self._inverse, strict=True):
+            replaced = inverse[0] if isinstance(step, CvxAttr2Constr) and inverse else {}
+            for old, new in replaced.items():
+                if new.id in columns:
+                    columns[old] = columns.pop(new.id)
         return columns
 
     def _multipliers(self, by_id: dict[int, Any]) -> Vector | None:
