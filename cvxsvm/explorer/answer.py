@@ -18,7 +18,6 @@ from .explanations import explained
 from .scene import Scene
 from .typesetting import typeset
 
-_TO_THE_EYE = 1e-5  # an error that moves a boundary by less than a pixel
 _SECONDS = 10.0  # for one solve, after which the page says that it is not certified
 
 
@@ -117,16 +116,13 @@ class Answer:
         }
 
     def _quickly(self) -> Solution | None:
-        """The same classifier by a quicker route, for the frames within a drag."""
+        """The same SVM by a quicker route, for the frames within a drag."""
         scene = self.scene
-        if scene.solver:
+        if scene.solver or not scene.form.has_margin:
             return None
         with _solving(), contextlib.suppress(SolveError, ValueError):
-            if scene.form.has_margin:
-                model = SVC(C=scene.cost, kernel=scene.kernel_function or "linear")
-                found: Solution = model.fit(scene.X, scene.y).solutions_[0]
-            else:
-                found = solve(pair.primal(scene), tol=_TO_THE_EYE, polish=False)
+            model = SVC(C=scene.cost, kernel=scene.kernel_function or "linear")
+            found: Solution = model.fit(scene.X, scene.y).solutions_[0]
             return found if found.status == "optimal" else None
         return None
 
