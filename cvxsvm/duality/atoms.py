@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import cvxpy as cp
-from cvxpy.atoms.elementwise.huber import HuberAtom
 
 from .algebra import ONE, ZERO, Call, Indices, Sum, call, unknown
 from .programs import Relation
@@ -105,7 +104,8 @@ ATOMS = {
         even=True,
     ),
     "huber": Atom(
-        *("huber({x}, {y})", r"\operatorname{{huber}}({x}, {y})", "cp.huber({x}, {y})", HuberAtom),
+        *("huber({x}, {y})", r"\operatorname{{huber}}({x}, {y})", "cp.huber({x}, {y})"),
+        type(cp.huber(0)),  # the class has another name in CVXPY 1.9.0
         least=lambda p: (_parabola(p), [p.each(call("abs", p.w), p.f.args[1] * p.m * 2)]),
         slope=lambda p: call("clip", *p.f.args) * 2,
         even=True,
