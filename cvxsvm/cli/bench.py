@@ -75,7 +75,7 @@ def command(
 ) -> None:
     """Benchmark solvers at equal certified accuracy.
 
-    The full run takes about 20 minutes. -C and the kernel's options apply to DATA. With only
+    The full run takes about 25 minutes. -C and the kernel's options apply to DATA. With only
     --against and the --out of a finished run, the two are compared and nothing is run.
     """
     name, shape = svm.kernel or "rbf", svm.given()
