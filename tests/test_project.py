@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pytest
 import typer
+from cvxsvm.problems.support.gram import gram_matrix
 from hatchling.builders.wheel import WheelBuilder
 
 from cvxsvm import cli
 from cvxsvm.duality import Derivation, Verdict
 from cvxsvm.explorer.widget import Explorer
-from cvxsvm.problems.support.gram import gram_matrix
 from cvxsvm.rational import ExactSolution
 from cvxsvm.training.path import CPath
 
@@ -106,7 +106,8 @@ def public_api():
                 yield from members(full, thing)
     for kind in Derivation, Verdict, ExactSolution, CPath, Explorer:  # returned, and never built
         yield from members(kind.__name__, kind)
-    yield f"written by Derivation.source: {gram_matrix.__module__}.gram_matrix{signature(gram_matrix)}"
+    imported = f"{gram_matrix.__module__}.gram_matrix{signature(gram_matrix)}"
+    yield f"written by Derivation.source: {imported}"
     for name, command in typer.main.get_command(cli._app(cli._COMMANDS)).commands.items():
         for option in command.params:
             flags = "/".join(option.opts + option.secondary_opts)
