@@ -138,6 +138,12 @@ def test_a_hopeless_kernel_names_the_scaling():
     assert found.status == "inaccurate"
 
 
+def test_a_limit_does_not_hide_the_scaling():
+    problem = problems.soft_margin(*raw(load_wine))
+    with pytest.warns(AccuracyWarning, match="iteration limit.*cause is scaling"):
+        solve(problem, solver="SCS", polish=False, solver_options={"max_iters": 20})
+
+
 @pytest.mark.parametrize(
     ("X", "y", "C", "named"),
     [

@@ -104,8 +104,20 @@ def why_inaccurate(statement: Statement, solver_status: str, polish: bool, named
 
 
 def likely_cause(data: TrainingSet, solver_status: str, polish: bool, named: bool = False) -> str:
+    awkward = _awkward_numbers(data)
     if solver_status == "user_limit":
-        return "The solver stopped at its time or iteration limit. Raise it, or use another solver."
+        limit = "The solver stopped at its time or iteration limit."
+        return f"{limit} Raise it, or use another solver. {awkward}".rstrip()
+    if awkward:
+        return awkward
+    if not polish:
+        return "This is the solver's own answer. Let it be polished, or use another solver."
+    if named:
+        return "The solver did not converge. Name none, so that each is tried, or relax tol."
+    return "Look for outliers and for columns that nearly repeat others, or relax tol."
+
+
+def _awkward_numbers(data: TrainingSet) -> str:
     if trouble := scaling_trouble(data.X):
         return f"The likely cause is scaling: {trouble}. Standardise them (--scale standard)."
     largest = data.gram_of(np.arange(min(len(data.y), 500))).diagonal().max()
@@ -117,8 +129,4 @@ def likely_cause(data: TrainingSet, solver_status: str, polish: bool, named: boo
     C = data.C[np.isfinite(data.C)]
     if len(C) and not _USUAL_C[0] < C.max() * largest < _USUAL_C[1]:
         return f"The likely cause is the extreme C = {C.max():.3g}. Try one nearer to 1."
-    if not polish:
-        return "This is the solver's own answer. Let it be polished, or use another solver."
-    if named:
-        return "The solver did not converge. Name none, so that each is tried, or relax tol."
-    return "Look for outliers and for columns that nearly repeat others, or relax tol."
+    return ""
