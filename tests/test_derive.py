@@ -88,6 +88,17 @@ def test_a_users_dual_gives_a_best_classifier(build):
     assert optimum(record.subject_to(*near)).expected == pytest.approx(best, abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("build", "sparse"),
+    [(problems.logistic, False), (users_problems.class_weights, False), (users_problems.l1, True)],
+)
+def test_a_dual_has_support_vectors_only_if_alpha_vanishes_on_the_rest(blobs, build, sparse):
+    fit = solve(derive(build(*blobs)).formulation)
+    positive = np.flatnonzero(fit.alpha > 1e-6 * fit.alpha.max())
+    assert len(positive)
+    assert list(fit.support) == (list(positive) if sparse else [])
+
+
 @pytest.mark.parametrize("build", CONVEX)
 def test_a_built_in_records_source_takes_other_data_and_options(build):
     dual = builder_in(derive(build(*data(build, 6, 6))))  # square, and with C = λ = 1 or λ = 0

@@ -120,7 +120,7 @@ class Study:
             gap=found.error,
             beta_distance=beta_distance,
             beta0_distance=comparison.beta0_distance,
-            support_vectors=None if found.alpha is None else len(found.support),
+            support_vectors=len(found.support) or None,
             seconds=seconds,
             agrees=comparison.agree,
             notes=comparison.notes,

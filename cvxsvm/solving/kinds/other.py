@@ -69,10 +69,11 @@ def _support(
     """By each row's own constraint, if the problem shows it: its margin need not lie at ±1."""
     if reading.alpha is None or point is None:
         return None, None
-    bounded, f = (
-        copy.copy(data),
-        point.f if reading.excess is None else data.y * (1 + reading.excess),
-    )
+    beyond = reading.alpha * (data.y * point.f - 1) > _NOISE * reading.alpha.max()
+    if reading.excess is None and beyond.any():  # ±1 is no margin here, as for the logistic loss
+        return None, None
+    f = point.f if reading.excess is None else data.y * (1 + reading.excess)
+    bounded = copy.copy(data)
     bounded.C = data.C if reading.C is None else reading.C
     # A bound may be written in a way that we do not read. It shows as one α on every violator.
     violators = reading.alpha[data.y * point.f < 1 - _VIOLATION]
