@@ -139,7 +139,9 @@ def test_other_data_under_one_name_are_not_shared(tmp_path, cli):
 def test_a_stored_result_opens_whole(version, name):
     folder = FIXTURES / f"v{version}_benchmark"
     rows = benchmark.load(folder, sweep=name == "sweep")
-    cells = pd.read_csv(folder / f"{name}.csv", float_precision="round_trip")
+    path = folder / f"{name}.csv"
+    numbers = pd.read_csv(path).select_dtypes(float)  # older pandas rounds their last bit
+    cells = pd.read_csv(path, converters=dict.fromkeys(numbers, lambda text: float(text or "nan")))
     assert len(cells) >= 6
     pd.testing.assert_frame_equal(
         rows[cells.columns].replace("", np.nan), cells, check_dtype=False, check_exact=True
