@@ -17,7 +17,7 @@ from ..solution import Solution, snapshot
 from .integers import integer_defects
 
 _VIOLATION = 1e-5  # of a margin at 1, or between two α: more than a certified answer's error
-_NOISE = 1e-3  # a loose solver leaves an α ≥ 0 no further below 0, against the largest
+_NOISE = 1e-3  # how far a loose solver may miss α ≥ 0 or α·(y·f − 1) ≤ 0, against the largest α
 
 
 def any_problem(statement: Statement, run: Run, polish: bool) -> Solution:
@@ -69,10 +69,11 @@ def _support(
     """By each row's own constraint, if the problem shows it: its margin need not lie at ±1."""
     if reading.alpha is None or point is None:
         return None, None
-    beyond = reading.alpha * (data.y * point.f - 1) > _NOISE * reading.alpha.max()
-    if reading.excess is None and beyond.any():  # ±1 is no margin here, as for the logistic loss
-        return None, None
-    f = point.f if reading.excess is None else data.y * (1 + reading.excess)
+    f = point.f
+    if reading.excess is not None:
+        f = data.y * (1 + reading.excess)
+    elif (reading.alpha * (data.y * f - 1) > _NOISE * reading.alpha.max()).any():
+        return None, None  # α does not vanish beyond ±1, as for the logistic loss
     bounded = copy.copy(data)
     bounded.C = data.C if reading.C is None else reading.C
     # A bound may be written in a way that we do not read. It shows as one α on every violator.
