@@ -10,7 +10,7 @@ from cvxsvm.studies import primal_dual
 MINE = """
 import time
 import cvxpy as cp
-from cvxsvm import problems
+from cvxsvm import derive, problems
 
 def l1(X, y, *, C=2.0):
     w, b = cp.Variable(X.shape[1]), cp.Variable()
@@ -24,6 +24,9 @@ def right(X, y, *, C=1.0, most=1.0):
 
 def wrong(X, y, *, C=1.0):
     return right(X, y, C=C, most=2.0)
+
+def smooth_dual(X, y):
+    return derive(problems.logistic(X, y, lam=1.0)).formulation
 
 def nothing(X, y):
     return 3
@@ -54,6 +57,13 @@ def test_any_formulation_meets_its_derived_dual(mine, name):
         [result["optimum"]["objective"]] * 2, rel=1e-6
     )
     assert result["agree"]
+
+
+@pytest.mark.parametrize(("name", "counted"), [("m.py:right", True), ("m.py:smooth_dual", False)])
+def test_support_vectors_are_counted_only_where_they_are_named(mine, name, counted):
+    assert ("support vector" in mine("--formulation", name).out) == counted
+    own = mine("--formulation", name, "--json").json["rows"][0]
+    assert (own["support_vectors"] is not None) == counted
 
 
 def test_a_users_dual_takes_the_primals_options(mine):

@@ -15,7 +15,7 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from cvxsvm import SVC, c_path, kernels, plot, problems, samples, solve
+from cvxsvm import SVC, c_path, derive, kernels, plot, problems, samples, solve
 from cvxsvm.plot import notes, paths
 
 
@@ -240,3 +240,10 @@ def test_colours_and_sizes_are_the_styles(drawings):
 
     assert measured(3) / measured(1) == pytest.approx(3)
     assert to_hex(plot.points(*drawings["points"]).collections[0].get_facecolor()[0]) == "#0072b2"
+
+
+@pytest.mark.parametrize(("build", "said"), [(problems.logistic, False), (problems.hinge, True)])
+def test_rows_are_said_to_have_no_alpha_only_if_they_have_none(blobs, build, said):
+    fit = solve(derive(build(*blobs)).formulation)
+    labels = plot.primal_vs_dual(fit, fit).get_legend_handles_labels()[1]
+    assert any(r"\alpha = 0" in label for label in labels) == said

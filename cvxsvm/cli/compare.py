@@ -170,7 +170,7 @@ def _print_optimum(best: Solution) -> None:
     if best.scores is not None:
         support = f"{counted(len(best.support), 'support vector')} ({len(best.free_support)} free)"
         parts = [f"β₀ = {_denoised(best.beta0, 1):.6g}", f"margin {best.margin:.6g}", support]
-        say(", ".join(parts[:2] if best.alpha is None else parts) + ".")
+        say(", ".join(parts if len(best.support) else parts[:2]) + ".")
     say()
 
 

@@ -45,8 +45,9 @@ def _guide(ax: Axes) -> style.Keywords:
 
 def _by_kind(ax: Axes, solution: Solution, across: Vector, up: Vector) -> None:
     idle = np.setdiff1d(np.arange(len(solution.y)), solution.support)
+    rest = r"$\alpha = 0$" if len(solution.support) else "all rows"
     for rows, look, name in [
-        (idle, {"marker": ".", "color": style.themed(style.GREEN)}, r"$\alpha = 0$"),
+        (idle, {"marker": ".", "color": style.themed(style.GREEN)}, rest),
         (solution.free_support, style.ring(ax, free=True), r"free, $0 < \alpha < C$"),
         (solution.bounded_support, style.ring(ax, free=False), r"bounded, $\alpha = C$"),
     ]:
