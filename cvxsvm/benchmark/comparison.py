@@ -85,8 +85,8 @@ def compare(old: str | os.PathLike[str], new: str | os.PathLike[str]) -> pd.Data
     rows["change"] = np.select(list(first_that_holds.values()), list(first_that_holds), "noise")
     rows["ratio"] = (rows.seconds_new / rows.seconds_old).where(was_solved & is_solved)
     sides = [f"{name}_{side}" for name in _OF_EACH_SIDE for side in ("old", "new")]
-    released = [name for name in _PAIRED_ON if name not in store.DRAW]
-    rows = rows[[*released, "change", "ratio", *sides, *store.DRAW, "solver_old"]]
+    problem = [name for name in _PAIRED_ON if name not in store.DRAW]
+    rows = rows[[*problem, "change", "ratio", *sides, *store.DRAW, "solver_old"]]
     rows.attrs = {"differences": differences, "left_out": left_out}
     return rows
 
@@ -130,11 +130,12 @@ def remarks(rows: pd.DataFrame) -> Iterator[str]:
     """Yield the sentences that a reader needs beside the summary."""
     yield (
         "Ratios are new over old, of time and of iterations (it.). A time ratio whose interval, "
-        "low to high, includes 1 is noise."
+        "low to high, includes 1 is inconclusive. Load on the machine that lasts for a whole run "
+        "looks like a real change."
     )
     timed = rows[rows.change.isin(("faster", "slower"))]
     if len(timed) and (timed.iterations_old == timed.iterations_new).all():
-        yield "No change in time came with one in iterations. Was the machine as idle both times?"
+        yield "Times changed, but iteration counts did not. Was the machine as idle both times?"
     differences = rows.attrs["differences"]
     for part, pairs in differences.items():
         if part in _FINGERPRINTED:
@@ -143,7 +144,7 @@ def remarks(rows: pd.DataFrame) -> Iterator[str]:
             said = [f"{old} → {new}" for old, new in pairs.values()]
         else:
             said = [f"{name} {old} → {new}" for name, (old, new) in pairs.items()]
-        yield f"Other {part}: {', '.join(said)}."
+        yield f"Changed {part}: {', '.join(said)}."
     if not differences:
         yield "For the rows that are paired, the versions, machine and settings are the same."
     yield from rows.attrs["left_out"]

@@ -16,7 +16,7 @@ OptionValue: TypeAlias = bool | int | float | str
 # A solver object has no name to put a colon after, so it is paired with what would follow one.
 SolverEntry: TypeAlias = Solver | tuple[Solver, str]
 
-# Time alone is to end a solve.
+# Lift the limits on iterations, so that only the time limit stops a solve.
 _NO_ITERATION_LIMIT = {"SCS": {"max_iters": 10**8}, "OSQP": {"max_iter": 10**8}}
 _RESERVED_OPTIONS = "warm_start", "verbose"  # CVXPY's arguments, which the benchmark sets itself
 
@@ -101,7 +101,7 @@ def _configurations(entry: SolverEntry) -> Iterator[SolverConfiguration]:
 
 
 def _parsed(name: str, items: str) -> tuple[tuple[str, ...], dict[str, list[str]]]:
-    """In "eps_abs,rho=0.1,1,10", a lone word is a tolerance's name, and a lone value one more."""
+    """In "eps_abs,rho=0.1,1,10", eps_abs names a tolerance, and 1 and 10 are values of rho."""
     tolerances: list[str] = []
     values: dict[str, list[str]] = {}
     latest: list[str] = []

@@ -93,7 +93,7 @@ def families(quick: bool) -> list[Family]:
     ]
     one_percent = "1% of the entries are standard normal. The labels follow a noisy linear rule."
     cancer = "scikit-learn's breast cancer data, standardised."
-    digits = "scikit-learn's digits over 16, with 0 to 4 against 5 to 9."
+    digits = "scikit-learn's digits, 0 to 4 against 5 to 9, with pixel values divided by 16."
     return [
         *growing,
         replace(clouds, name="features", shapes=[(1000, 5), (1000, 200)], kinds=_LINEAR),

@@ -3,9 +3,12 @@
 Each statistic of the report is a weighted sum Σ cᵢ log tᵢ over rows. Its uncertainty has two parts.
 
 Where a size has n > 1 random instances, they are resampled with replacement. Drawing n − 1 of
-them, each with weight n/(n − 1), makes the variance unbiased. The draws depend on the data set
-alone, so all solvers and formulations get the same ones, and their differences are paired. The
-95% percentile interval is then widened by Student's t over the normal quantile, as n is small.
+them, each with weight n/(n − 1), makes the variance unbiased. A stratum is one shape of X, since
+the families of one shape are made from the same random numbers. All solvers and formulations get
+the same resamples, so their differences are paired. With vₛ the bootstrap variance in stratum s,
+the 95% interval reaches t √(Σ vₛ) to either side, where Student's t has Satterthwaite's
+
+    degrees of freedom = (Σ vₛ)² / Σ (vₛ² / (nₛ − 1)).
 
 Where there is one instance, nothing can be resampled. Such a row widens the interval by the range
 of its repeated timings.
@@ -13,17 +16,17 @@ of its repeated timings.
 References
 ----------
 Efron (1979), Bootstrap methods: another look at the jackknife.
+Satterthwaite (1946), An approximate distribution of estimates of variance components.
 """
 
 import functools
-import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from .._base import Dense, Vector
 from .store import DATA_SET
@@ -38,59 +41,68 @@ class Estimate(NamedTuple):
     high: float
 
 
+class Stratum(NamedTuple):
+    size: int
+    features: int
+    instances: int
+
+
 @dataclass(frozen=True)
 class UncertainSum:
     """A sum, its deviation in each resample, and how far timing ranges let it fall or rise."""
 
     value: float
-    deviations: Vector
-    degrees_of_freedom: int
+    deviations: dict[Stratum, Vector]
     below: float
     above: float
 
     def __sub__(self, other: "UncertainSum") -> "UncertainSum":
-        return UncertainSum(
-            self.value - other.value,
-            self.deviations - other.deviations,
-            min(self.degrees_of_freedom, other.degrees_of_freedom),
-            self.below + other.above,
-            self.above + other.below,
-        )
+        deviations = dict(self.deviations)
+        for stratum, theirs in other.deviations.items():
+            deviations[stratum] = deviations.get(stratum, 0) - theirs
+        below, above = self.below + other.above, self.above + other.below
+        return UncertainSum(self.value - other.value, deviations, below, above)
 
     def estimate(self) -> Estimate:
-        low, high = self.value - self.below, self.value + self.above
-        if self.degrees_of_freedom:
-            widening = stdtrit(self.degrees_of_freedom, _UPPER_QUANTILE) / ndtri(_UPPER_QUANTILE)
-            down, up = np.quantile(self.deviations, [1 - _UPPER_QUANTILE, _UPPER_QUANTILE])
-            low, high = low + widening * min(down, 0), high + widening * max(up, 0)
-        return Estimate(self.value, float(low), float(high))
+        reach = self._sampling_half_width()
+        low, high = self.value - self.below - reach, self.value + self.above + reach
+        return Estimate(self.value, low, high)
+
+    def _sampling_half_width(self) -> float:
+        variances = np.array([own.var() for own in self.deviations.values()])
+        if not (total := variances.sum()):
+            return 0.0
+        own_freedom = np.array([stratum.instances - 1 for stratum in self.deviations])
+        degrees_of_freedom = 1 / ((variances / total) ** 2 / own_freedom).sum()
+        return float(stdtrit(degrees_of_freedom, _UPPER_QUANTILE) * np.sqrt(total))
 
 
 def uncertain_sum(rows: pd.DataFrame, terms: Dense) -> UncertainSum:
     """Add up one term for each row. `terms` has three columns: its value, and its range's ends."""
     # For each data set, the positions of each instance's rows.
-    strata: dict[tuple[object, ...], dict[tuple[int, int], list[int]]]
-    strata = defaultdict(lambda: defaultdict(list))
+    positions: dict[tuple[str, int, int, float], dict[tuple[int, int], list[int]]]
+    positions = defaultdict(lambda: defaultdict(list))
     keys = zip(*(rows[name].tolist() for name in [*DATA_SET, "seed", "instance"]), strict=True)
-    for position, (*data_set, seed, instance) in enumerate(keys):
-        strata[tuple(data_set)][seed, instance].append(position)
+    for position, (family, size, features, C, seed, instance) in enumerate(keys):
+        positions[family, size, features, C][seed, instance].append(position)
 
-    deviations, freedom, below, above = np.zeros(_RESAMPLES), 0, 0.0, 0.0
-    for stratum, instances in strata.items():
+    deviations: dict[Stratum, Vector] = defaultdict(lambda: np.zeros(_RESAMPLES))
+    below = above = 0.0
+    for (_, size, features, _), instances in positions.items():
         own_terms = [terms[instances[draw]] for draw in sorted(instances)]
         if len(own_terms) == 1:
             [own] = own_terms
             below += (own[:, 0] - own.min(axis=1)).sum()
             above += (own.max(axis=1) - own[:, 0]).sum()
         else:
+            stratum = Stratum(size, features, len(own_terms))
             totals = np.array([own[:, 0].sum() for own in own_terms])
-            deviations += (_resampling_weights(repr(stratum), len(totals)) - 1) @ totals
-            freedom += len(totals) - 1
-    return UncertainSum(float(terms[:, 0].sum()), deviations, freedom, below, above)
+            deviations[stratum] += (_resampling_weights(stratum) - 1) @ totals
+    return UncertainSum(float(terms[:, 0].sum()), dict(deviations), float(below), float(above))
 
 
 @functools.lru_cache(maxsize=256)
-def _resampling_weights(data_set: str, n: int) -> Dense:
-    """Return the weight of each of n instances in each resample."""
-    rng = np.random.default_rng(zlib.crc32(data_set.encode()))
+def _resampling_weights(stratum: Stratum) -> Dense:
+    """Return the weight of each of a stratum's instances in each resample."""
+    rng, n = np.random.default_rng(list(stratum)), stratum.instances
     return rng.multinomial(n - 1, np.full(n, 1 / n), _RESAMPLES) * n / (n - 1)

@@ -22,8 +22,13 @@ _METHOD = (
     "Times are the solver's alone, as the median of cold solves, repeated in turn with the other "
     f"solvers' (once less if they take over {SLOW_SECONDS} s). A mean time is a geometric mean "
     f"shifted by {tables.milliseconds(statistics.SHIFT_SECONDS)} ms, in which a failure is charged "
-    "the time limit. Iterations are the geometric mean over the solved problems, and do not depend "
-    "on the machine's speed."
+    "the time limit. Iterations are the geometric mean over the problems that the solver solved, "
+    "so one that fails the hard problems shows fewer."
+)
+_RANGE = (
+    "A size with one instance, such as real data, contributes the range of its timings. That range "
+    f"is taken to reach at least a factor of {statistics.LEAST_RANGE_FACTOR} each way, or "
+    f"{statistics.SINGLE_TIMING_RANGE_FACTOR} for a single timing."
 )
 _LATEX_PAGE = "a4paper,landscape,margin=15mm"
 
@@ -54,7 +59,7 @@ def write(out: Path, compared: pd.DataFrame | None = None, *, redraw: bool = Tru
         *_context_sections(rows, sweep),
     ]
     blocks: list[Block] = [Heading("Solver benchmark", 1), Paragraph(_METHOD)]
-    blocks.append(Paragraph(f"The columns low and high are {meaning_of_intervals(rows)}."))
+    blocks.append(Paragraph(f"The columns low and high are {meaning_of_intervals(rows)}. {_RANGE}"))
     (out / "tables").mkdir(exist_ok=True)
     for section in (section for section in sections if not section.table.empty):
         table = as_table(section.table)
@@ -98,27 +103,33 @@ def _comparison_sections(compared: pd.DataFrame) -> Iterator[ReportSection]:
 
 
 def _result_sections(rows: pd.DataFrame) -> Iterator[ReportSection]:
-    """Yield the sections on cold solves, but for those that would have nothing to compare."""
+    """Yield the sections on cold solves, except those that would have nothing to compare."""
     tried = statistics.attempted(rows)
     has_rivals = tried.solver.nunique() > 1
     accuracies = ", ".join(map(tables.accuracy_text, rows.tol.unique()))
     if has_rivals:
         text = (
             "The solver that solves the most problems and, among those, has the lowest mean time. "
-            "It is too close to call where the interval for the difference reaches 0. The lowest "
-            "mean is then named first, and the figures are its own."
+            "Another is too close to call unless the intervals for their differences show that it "
+            "fails more often, or is slower. The best is named first, and the figures are its own."
         )
         yield ReportSection("recommendation", "Recommendation", text, tables.recommendations(rows))
     yield from _option_sections(rows)
 
     forms = tried[tried.formulation.map(rows.attrs["kinds"]) == "svm"]
     forms = forms[forms.groupby(store.DATA_SET).formulation.transform("nunique") > 1]
-    text = "Of the formulations that state the linear soft margin, the quickest way to its answer."
+    text = (
+        "Of the formulations that state the linear soft margin, the one with the least time in the "
+        "solver. The time to build and compile it is not counted."
+    )
     yield ReportSection("forms", "Which form of the linear SVM", text, tables.best_forms(forms))
 
     text = "Of the problems that the solver takes."
     yield ReportSection("success", "Success rates", text, tables.success(rows))
-    text = "Rows by status, over all accuracies."
+    text = (
+        "Rows by status, over all accuracies. A solver's own claim of optimality refers to its own "
+        "stopping rule, and not to the accuracy that was asked for."
+    )
     yield ReportSection("outcomes", "Outcomes", text, tables.outcomes(rows))
 
     caption = (
@@ -145,9 +156,9 @@ def _result_sections(rows: pd.DataFrame) -> Iterator[ReportSection]:
     )
     trade_off = Chart("accuracy", caption, partial(charts.work_precision, rows))
     text = (
-        "Medians over the solved rows. The spread is the range of the repeats over their median, "
-        "and the peak is memory beyond the idle worker's. For ECOS, CVXPY factors a Gram matrix "
-        "while it compiles."
+        "Medians over the rows that each solver solved. The spread is the range of the repeats "
+        "over their median, and the peak is memory beyond the idle worker's. For ECOS, CVXPY "
+        "factors a Gram matrix while it compiles."
     )
     shown = [trade_off] if rows.tol.nunique() > 1 else []
     yield ReportSection("costs", "Where the time goes", text, tables.costs(rows), shown)
@@ -176,7 +187,8 @@ def _growth_section(tried: pd.DataFrame) -> Iterator[ReportSection]:
     growing, accuracy = growing[sizes >= tables.FEWEST_SIZES], tables.accuracy_text(middle)
     text = (
         f"The power of N that each grows by, at accuracy {accuracy}, over the sizes at which every "
-        "instance was solved. In the OSQP paper's family the features grow with N."
+        "instance was solved, up to the largest N shown. The interval takes one power to fit all "
+        "those sizes. In the OSQP paper's family the features grow with N."
     )
     points = "Each point is the median of the instances, and its bar is their range."
     drawn = [
@@ -233,7 +245,7 @@ def _context_sections(rows: pd.DataFrame, sweep: pd.DataFrame) -> Iterator[Repor
 
 
 def _failed_rows(*frames: pd.DataFrame) -> str:
-    """Return the commands that repeat failed rows, indented as code, which no text can end."""
+    """Return the commands that repeat failed rows. They are indented, as ``` could end a fence."""
     commands = []
     for row in (row for rows in frames for row in rows[rows.reproduce != ""].itertuples()):
         error = f", error {row.error:.1e}" if pd.notna(row.error) else ""

@@ -5,20 +5,21 @@ References
 Dolan and Moré (2002), Benchmarking optimization software with performance profiles.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
-from .._base import Dense, Vector
+from .._base import ROUNDING, Dense, Vector
 from .intervals import Estimate, UncertainSum, uncertain_sum
 from .store import PROBLEM
 
 SHIFT_SECONDS = 0.01  # keeps the quickest problems from ruling a mean
-NOT_RUN = "unsupported", "not_installed", "infeasible"
+NOT_RUN = "unsupported", "not_installed", "infeasible", "no_minimiser"
 FAILED = "inaccurate", "timed_out", "failed", "unverified"
 # A few repeats can agree by chance, and one timing shows no spread at all. So a row's range
 # reaches at least this factor to either side of its median.
-LEAST_SPREAD, SPREAD_OF_ONE = 1.1, 1.5
-_WIDEST_EXPONENT = 1.0  # an interval this wide cannot tell linear growth from quadratic
+LEAST_RANGE_FACTOR, SINGLE_TIMING_RANGE_FACTOR = 1.1, 1.5
 
 
 def attempted(rows: pd.DataFrame) -> pd.DataFrame:
@@ -54,7 +55,7 @@ def at_solved_sizes(rows: pd.DataFrame) -> pd.DataFrame:
 def ranges(rows: pd.DataFrame) -> Dense:
     """Return each row's median time, and the two ends of its range, as three columns."""
     median = rows.seconds.to_numpy(float)
-    least = np.where(rows.repeats > 1, LEAST_SPREAD, SPREAD_OF_ONE)
+    least = np.where(rows.repeats > 1, LEAST_RANGE_FACTOR, SINGLE_TIMING_RANGE_FACTOR)
     low = np.fmin(rows.seconds_min.to_numpy(float), median / least)
     high = np.fmax(rows.seconds_max.to_numpy(float), median * least)
     return np.column_stack([median, low, high])
@@ -92,21 +93,26 @@ def growth_exponent(rows: pd.DataFrame, values: Dense) -> Estimate:
     return uncertain_sum(rows, coefficients[:, None] * np.log(values)).estimate()
 
 
-def shows_growth(p: Estimate) -> bool:
-    return p.low > 0 and p.high - p.low < _WIDEST_EXPONENT
-
-
 def leaders(rows: pd.DataFrame, by: list[str]) -> list[pd.DataFrame]:
     """Return the best group of rows, followed by those that are too close to it to call.
 
-    The best has the highest success rate, and then the lowest mean time. Another is too close if
-    it is as successful, and the interval for the difference of their means reaches 0.
+    The best has the highest success rate, and then the lowest mean time. Another is too close
+    unless the intervals for their differences show that it fails more often, or that it is slower.
     """
     groups = [own for _, own in attempted(rows).groupby(by) if len(solved(own))]
-    best_rate = max(map(success_rate, groups), default=0)
-    timed = [(_mean_log_time(own), own) for own in groups if success_rate(own) == best_rate]
-    timed.sort(key=lambda pair: pair[0].value)
-    return [own for time, own in timed if (time - timed[0][0]).estimate().low <= 0]
+    groups.sort(key=lambda own: (-success_rate(own), _mean_log_time(own).value))
+
+    def is_worse(own: pd.DataFrame, measure: Callable[[pd.DataFrame], UncertainSum]) -> bool:
+        return (measure(own) - measure(groups[0])).estimate().low > ROUNDING
+
+    return [
+        own for own in groups if not (is_worse(own, _failure_rate) or is_worse(own, _mean_log_time))
+    ]
+
+
+def _failure_rate(rows: pd.DataFrame) -> UncertainSum:
+    has_failed = (rows.status != "solved").to_numpy()[:, None]
+    return uncertain_sum(rows, has_failed / len(rows))
 
 
 def _mean_log_time(rows: pd.DataFrame, shift: float = SHIFT_SECONDS) -> UncertainSum:

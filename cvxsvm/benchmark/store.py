@@ -42,7 +42,7 @@ _TEXT_COLUMNS = [
     "reproduce",
 ]
 _RESULT_FILES = "results.csv", "sweep.csv", "report.md", "report.tex"
-_SINCE_FORMAT_1: RunDescription = {
+_FORMAT_1_DEFAULTS: RunDescription = {
     "solvers": {},
     "builders": {},
     "problems": {},
@@ -109,7 +109,7 @@ def description_of(out: Path) -> RunDescription:
     if isinstance(version, int) and version > RESULTS_VERSION:
         raise ValueError(f"{out} was written by a newer cvxsvm. Upgrade cvxsvm.")
     if version == 1:
-        description |= json.loads(json.dumps(_SINCE_FORMAT_1))  # a copy, since callers get it
+        description |= json.loads(json.dumps(_FORMAT_1_DEFAULTS))  # a copy, since callers get it
     required = {"version": int, "finished": bool} | dict.fromkeys(_PARTS, dict)
     if version == RESULTS_VERSION:
         required["left_out"] = dict

@@ -15,6 +15,7 @@ from .store import DATA_SET
 Cells: TypeAlias = dict[str, str]  # part of a table's line, by the names of its columns
 
 FEWEST_SIZES = 3  # through two points any power fits
+_WIDEST_INTERVAL = 1.0  # of an exponent; a wider one cannot tell linear growth from quadratic
 _MOST_NAMED = 4  # of the solvers that are too close to call
 
 
@@ -70,14 +71,18 @@ def best_forms(rows: pd.DataFrame) -> pd.DataFrame:
 def exponents(rows: pd.DataFrame) -> pd.DataFrame:
     def cells(group: pd.DataFrame) -> Cells:
         own = statistics.at_solved_sizes(group)
-        blank = dict.fromkeys(["time", "low", "high", "iterations", "note"], "")
+        blank = dict.fromkeys(["largest N", "time", "low", "high", "iterations", "note"], "")
         if own["size"].nunique() < FEWEST_SIZES:
             return blank | {"note": "too few solved"}
-        counts = own.iterations.clip(lower=1).to_numpy()[:, None]
-        found = blank | {"iterations": f"{statistics.growth_exponent(own, counts).value:z.1f}"}
+        found = blank | {"largest N": str(own["size"].max())}
+        if own.iterations.any():  # some solvers report none
+            counts = own.iterations.clip(lower=1).to_numpy()[:, None]
+            found["iterations"] = f"{statistics.growth_exponent(own, counts).value:z.1f}"
         p = statistics.growth_exponent(own, statistics.ranges(own))
-        if not statistics.shows_growth(p):
+        if p.high - p.low >= _WIDEST_INTERVAL:
             return found | {"note": "too noisy to tell"}
+        if p.low <= 0:
+            return found | {"note": "no clear growth"}
         return found | {"time": f"{p.value:.1f}", "low": f"{p.low:.1f}", "high": f"{p.high:.1f}"}
 
     return tabulated(attempted(rows), ["formulation", "solver"], cells)
@@ -110,7 +115,7 @@ def sweeps_over_C(rows: pd.DataFrame) -> pd.DataFrame:
             "iterations": count(done.iterations.mean()),
         }
 
-    return tabulated(rows, ["family", "formulation", "solver", "mode"], cells)
+    return tabulated(rows, ["family", "seed", "formulation", "tol", "solver", "mode"], cells)
 
 
 def data_sets(rows: pd.DataFrame) -> pd.DataFrame:

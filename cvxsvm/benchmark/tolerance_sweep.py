@@ -26,7 +26,7 @@ class ToleranceStep:
 
 
 class ToleranceSweep:
-    """One solver configuration on one problem, at ever tighter tolerances, each solved once."""
+    """One solver configuration on one problem, at ever tighter tolerances. Results are cached."""
 
     def __init__(
         self, worker: Worker, case: Case, configuration: SolverConfiguration, limit: float
@@ -42,9 +42,11 @@ class ToleranceSweep:
             last = step.trials[0]
             if not last.failure and last.error <= accuracy:
                 return "solved", step
+            if last.crashed:
+                return "failed", step
             # A solver can break down at one tolerance and not at the next, so keep tightening.
             may_improve = last.failure in ("", "failed")
-            if last.crashed or not may_improve:
+            if not may_improve:
                 break
         answered = [step for step in tried if step.trials[0].solver_status]
         closest = min(answered, key=lambda step: step.trials[0].error, default=tried[-1])
@@ -62,7 +64,8 @@ class ToleranceSweep:
             return Trial("timed_out", str(error))
         except CrashError as error:
             return Trial("failed", str(error), crashed=True)
-        if not result.failure and result.seconds["solver"] >= _AT_THE_LIMIT * limit:
+        shares_of_limits = result.seconds["solver"] / limit, result.longest_solve / self.limit
+        if not result.failure and max(shares_of_limits) >= _AT_THE_LIMIT:
             result.failure = "timed_out"
         return result
 

@@ -1,4 +1,4 @@
-"""What kind of problem a builder states. It is read from a record, and never from a name."""
+"""Classify a builder by the problem that it returns on a small sample, and never by its name."""
 
 import ast
 import contextlib

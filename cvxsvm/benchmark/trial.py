@@ -35,6 +35,7 @@ class Trial:
     solver_status: str = ""
     iterations: int = 0
     seconds: dict[str, float] = field(default_factory=lambda: dict.fromkeys(TIMED_PARTS, 0.0))
+    longest_solve: float = 0.0
     peak_mb: float | None = None
     crashed: bool = False
 
@@ -50,6 +51,7 @@ def trial(case: Case, solver: Solver, options: dict[str, OptionValue]) -> Trial:
             found = solve_silently(formulation, solver, polish=False, solver_options=settings)
             for part in "compile", "solver":
                 result.seconds[part] += found.timings[part]
+            result.longest_solve = max(result.longest_solve, found.timings["solver"])
             result.error, result.solver_status = max(result.error, found.error), found.solver_status
             result.iterations += found.iterations or 0
             if found.status in ("unverified", "no_minimiser"):

@@ -195,6 +195,33 @@ def test_repeats_go_round_the_configurations():
     assert [rows[0][f"seconds{end}"] for end in ("_min", "", "_max")] == [0.01, 0.04, 0.07]
 
 
+def scripted_row(mode, *replies):
+    """The row of a solver whose trials, at ever tighter tolerances, have these outcomes."""
+    remaining = iter(replies)
+
+    class Scripted(Here):
+        def call(self, *_):
+            if isinstance(reply := next(remaining), Exception):
+                raise reply
+            return reply
+
+    case = next(case for case in cases_of([problems.dual]) if case.mode == mode)
+    sweep = ToleranceSweep(Scripted(), case, configurations_of(["SCS"])[0], 5)
+    return timed_rows([(sweep, 1e-6)], 1)[0]
+
+
+def test_a_crash_after_a_rough_answer_is_reported_as_a_crash():
+    rough = Trial(error=0.1, solver_status="optimal")
+    row = scripted_row("cold", rough, runner.CrashError("It crashed."))
+    assert (row["status"], row["note"]) == ("failed", "It crashed.")
+
+
+def test_one_solve_at_the_time_limit_times_out_a_sweep_over_C():
+    seconds = {"build": 0, "compile": 0, "solver": 6}
+    cut_off = Trial(error=0.1, solver_status="user_limit", seconds=seconds, longest_solve=5)
+    assert scripted_row("warm", cut_off)["status"] == "timed_out"
+
+
 def test_a_hang_a_crash_and_a_lie_each_cost_one_row(tmp_path, blobs, monkeypatch):
     def pinned(X, y):
         import threadpoolctl

@@ -13,6 +13,7 @@ from matplotlib import pyplot
 
 from cvxsvm import benchmark
 from cvxsvm.benchmark import charts, comparison, report, statistics, store, tables
+from cvxsvm.benchmark.intervals import uncertain_sum
 from cvxsvm.benchmark.option_sweeps import option_sweeps_in
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -84,14 +85,19 @@ def test_a_winner_must_stand_clear_of_the_noise(slower, spread, repeats, verdict
 
 
 @pytest.mark.parametrize(
-    ("power", "spread", "shown"),
-    [(2, 10**0.1, ["2.0", "1.9", "2.1"]), (2, 4, [""] * 3), (-1.4, 1, [""] * 3)],
+    ("power", "spread", "shown", "note"),
+    [
+        (2, 10**0.1, ["2.0", "1.9", "2.1"], ""),
+        (2, 4, [""] * 3, "too noisy to tell"),
+        (-1.4, 1, [""] * 3, "no clear growth"),
+        (0, 1, [""] * 3, "no clear growth"),
+    ],
 )
-def test_an_exponent_has_an_interval_or_is_withheld(power, spread, shown):
+def test_an_exponent_has_an_interval_or_is_withheld(power, spread, shown, note):
     lines = [(N, "A", "solved", 3 * N**power) for N in (1, 10, 100)]
     rows = rows_of(*lines, (1000, "A", "timed_out", 5), spread=spread)
-    note = "" if shown[0] else "too noisy to tell"
-    assert tables.exponents(rows).iloc[0].tolist() == ["dual", "A", *shown, "1.0", note]
+    assert tables.exponents(rows).iloc[0].tolist() == ["dual", "A", "100", *shown, "1.0", note]
+    assert tables.exponents(rows.assign(iterations=0)).iterations[0] == ""
     assert tables.exponents(rows[1:]).note[0] == "too few solved"
 
 
@@ -110,14 +116,44 @@ def with_instances(**times):
     return pd.concat(parts, ignore_index=True).assign(repeats=1)
 
 
-def test_an_interval_over_instances_covers_the_true_mean_as_often_as_it_claims():
-    rng, rows = np.random.default_rng(0), with_instances(A=np.ones(5))
+@pytest.mark.parametrize(
+    ("n", "sizes", "spreads"),
+    [
+        (5, [9], [0.5]),
+        (2, [9], [0.5]),
+        (3, range(8), [0.5, *[0.001] * 7]),  # one size has nearly all the variance
+        (5, [9] * 4, [0.5] * 4),  # families of one shape share their random numbers
+    ],
+)
+def test_an_interval_over_instances_covers_the_true_mean_as_often_as_it_claims(n, sizes, spreads):
+    rng, one_size = np.random.default_rng(0), with_instances(A=np.ones(n))
+    rows = pd.concat([one_size.assign(size=size, C=C) for C, size in enumerate(sizes)])
     covered = 0
-    for _ in range(200):
-        seconds = np.exp(rng.normal(0, 0.5, 5)) - statistics.SHIFT_SECONDS
-        _, low, high = statistics.mean_time(rows.assign(seconds=seconds))
-        covered += low < 1 - statistics.SHIFT_SECONDS < high
-    assert 180 <= covered <= 198
+    for _ in range(1000):
+        logs = (rng.normal(size=(10, n))[list(sizes)] * np.c_[spreads]).reshape(-1, 1)
+        _, low, high = uncertain_sum(rows, logs).estimate()
+        covered += low < 0 < high
+    assert 930 <= covered <= 970
+
+
+def test_one_more_failure_does_not_decide_among_several_instances():
+    rows = with_instances(A=[5] * 5, B=[0.1] * 5)
+    assert tables.recommendations(rows).use[0] == "B"
+    rows.loc[9, "status"] = "timed_out"
+    assert tables.recommendations(rows).use[0] == "too close to call: A; B"
+    rows.loc[6:, "status"] = "timed_out"
+    assert tables.recommendations(rows).use[0] == "A"
+
+
+def test_a_problem_with_no_minimiser_is_no_solvers_failure():
+    rows = rows_of((9, "A", "solved", 1), (10, "A", "no_minimiser", 1))
+    assert tables.success(rows).iloc[0].tolist() == ["A", "1e-3", "1", "1", "100"]
+
+
+def test_sweeps_over_C_at_two_accuracies_are_not_averaged():
+    rows = rows_of((9, "A", "solved", 1), (9, "A", "timed_out", 9)).assign(tol=[1e-3, 1e-9])
+    table = tables.sweeps_over_C(rows.assign(build_seconds=0.1, compile_seconds=0.1))
+    assert table.status.tolist() == ["solved", "timed out"]
 
 
 def test_solvers_are_compared_on_the_same_instances():
@@ -202,7 +238,7 @@ def test_a_plain_pair_of_configurations_is_compared_and_all_else_is_listed(tmp_p
         ["U", "U"],
     ]
     assert list(comparison.remarks(rows))[1:] == [
-        "Other solvers: S → S:normalize=false.",
+        "Changed solvers: S → S:normalize=false.",
         "Left out, since only the old run has it: solver T, V (2 rows).",
         "Left out, since only the new run has it: solver T:a=1, T:a=2 (2 rows).",
         "Left out, since only the new run has it: accuracy 1e-9 (1 row).",
