@@ -8,6 +8,7 @@ from scipy.special import entr, expit, log_expit
 
 from ... import problems
 from ..._base import Dense, Formulation, Vector
+from .qr import triangular_factor
 
 # The least σ, for targets of variance 1. On noiseless data σ would fall to 0, and 1/σ² overflow.
 LEAST_NOISE = 1e-3
@@ -86,8 +87,8 @@ class GaussianLikelihood:
 
         If [Φ, y] = QR, then ‖Φw − y‖ = ‖R (w, −1)‖ for every w.
         """
-        R = np.asarray(np.linalg.qr(np.column_stack([Phi, self.y]), mode="r"))
-        return R[:, :-1], replace(self, y=R[:, -1])
+        R = triangular_factor(np.column_stack([Phi, self.y]))
+        return np.asfortranarray(R[:, :-1]), replace(self, y=R[:, -1])
 
     def step(self, Phi: Dense, z: Vector) -> Formulation:
         """State the weighted-ℓ1 step in CVXPY. The first column of Φ is the intercept's."""

@@ -23,11 +23,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import qr, solve_triangular
+from scipy.linalg import solve_triangular
 
 from ..._base import Dense, Rows, Vector
 from ..._progress import report
 from .likelihoods import Likelihood
+from .qr import thin_qr
 from .weighted_l1 import WeightedLasso
 
 # Solves a step from a starting w, to a tolerance on its optimality conditions.
@@ -97,8 +98,7 @@ class Posterior:
         """Return the QR factors of [√B Φ; diag(γ)^−½], on the kept columns."""
         data = self._root_curvature[:, None] * self.Phi[:, self.kept]
         prior = np.diag(self.gamma[self.kept] ** -0.5)
-        Q, R = qr(np.vstack([data, prior]), mode="economic", check_finite=False)
-        return Q, R
+        return thin_qr(np.vstack([data, prior]))
 
     def _z(self) -> Vector:
         """By Woodbury's identity, zⱼ is the squared distance of [√B φⱼ; 0] from the span of Q."""

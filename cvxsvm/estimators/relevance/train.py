@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..._base import Dense, Vector
+from ...qp.threads import borrowed_from_blas
 from ...solving.accept import OPTIMAL_ERROR
 from ...solving.solution import Solution
 from ...solving.solve import solve_silently
@@ -50,6 +51,7 @@ class RelevanceFit:
     covariance_factor: Dense  # a row for the intercept, and one for each relevance vector
 
 
+@borrowed_from_blas()  # most products are small, and BLAS's threads cost more than they save
 def train_rvm(
     Phi: Dense, likelihood: Likelihood, solver: str | None, tol: float, max_steps: int
 ) -> RelevanceFit:

@@ -15,6 +15,7 @@ from scipy.optimize import nnls
 
 from ..._base import ROUNDING, Dense, Vector
 from .likelihoods import Likelihood
+from .qr import triangular_factor
 
 _NEWTON_STEPS = 100  # it takes under ten, unless rounding prevents convergence
 _HALVINGS = 30
@@ -111,7 +112,7 @@ def _newton_direction(lasso: WeightedLasso, w: Vector, gradient: Vector, excess:
     slope = signs * gradient[working] + lasso.penalties[working]
     root_curvature = np.sqrt(lasso.likelihood.curvature(lasso.fitted_values(w)))
     columns = root_curvature[:, None] * lasso.Phi[:, working] * signs
-    R = np.asarray(np.linalg.qr(columns, mode="r"))  # RᵀR is the Hessian in u
+    R = triangular_factor(columns)  # RᵀR is the Hessian in u
 
     direction = np.zeros(len(w))
     direction[working] = signs * (_nonnegative_minimiser(R, slope, u) - u)
