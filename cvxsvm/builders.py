@@ -8,10 +8,12 @@ import functools
 import inspect
 import re
 import runpy
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import cvxpy as cp
 import numpy as np
 
 from ._base import BUILDERS, Builder, Formulation, Matrix, Vector
@@ -119,6 +121,26 @@ class BuilderDescription:
                 "Have it return a Primal or a Dual."
             )
         return record
+
+    def trial(
+        self, X: Matrix, y: np.ndarray, keywords: Mapping[str, Any], remedy: str = ""
+    ) -> Formulation | cp.Problem:
+        """Call the builder on a copy of trial data of ours. It may return a bare Problem."""
+        try:
+            # Its warnings would be about our data, and would be repeated for each trial.
+            with warnings.catch_warnings(action="ignore"):
+                built = self.build(X.copy(), y.copy(), **keywords)
+        except Exception as error:  # it is the user's code, and can raise anything
+            raise ValueError(
+                f"{self.name}(X, y) failed on {X.shape[0]} trial points with {X.shape[1]} features "
+                f"({type(error).__name__}: {str(error).strip()}). {remedy}".rstrip()
+            ) from error
+        if not isinstance(built, Primal | Dual | cp.Problem):
+            raise ValueError(
+                f"{self.name} returned {type(built).__name__}. "
+                "A builder returns a Primal, a Dual or a cvxpy.Problem."
+            )
+        return built
 
 
 def describe(build: Callable[..., Any], name: str | None = None) -> BuilderDescription:

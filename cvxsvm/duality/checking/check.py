@@ -13,7 +13,7 @@ from .hints import hints, what_failed
 from .non_dcp import violates_jensen
 from .options import Matching
 from .targets import REAL, TWO_CLASSES, Targets, targets_of
-from .trial import Built, built, minimises
+from .trial import Built, minimises
 
 _HOW_TO_WRITE_DCP = (
     "Write it with CVXPY's atoms: αᵀQα as cp.quad_form(alpha, cp.psd_wrap(Q)), x²/y as "
@@ -71,7 +71,7 @@ def check_dual(primal: Callable[..., Built], dual: Callable[..., Built]) -> Verd
             )
     ours = describe(primal)
     defaults = options.primal_arguments(ours, options.default_setting(ours))
-    targets = targets_of(lambda X, y: built(ours, X, y, defaults))
+    targets = targets_of(lambda X, y: ours.trial(X, y, defaults))
 
     matching = options.match_by_name(ours, describe(dual))
     if not (matching.only_in_primal and matching.only_in_dual):

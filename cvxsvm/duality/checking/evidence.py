@@ -13,7 +13,7 @@ from . import options
 from .non_dcp import in_dcp_form
 from .options import Matching
 from .targets import Targets
-from .trial import SolvedPair, built, optimum, problem_of
+from .trial import SolvedPair, optimum, problem_of
 
 _FEWEST_TRIALS = 3  # with a finite optimum, for a verdict of right
 _MOST_ROWS_REWRITTEN = 9  # interpolating a double sum takes time in proportion to N⁴
@@ -67,7 +67,7 @@ def _try_once(
     if primal_optimum is None:
         return
     try:
-        dual = problem_of(built(matching.dual, X, y, matching.dual_arguments(setting)))
+        dual = problem_of(matching.dual.trial(X, y, matching.dual_arguments(setting)))
     except ValueError as error:
         if math.isfinite(primal_optimum):  # otherwise it may be right to refuse
             evidence.dual_errors.append(error)
@@ -91,7 +91,7 @@ def _try_once(
 def _convex_primal(
     primal: BuilderDescription, X: Dense, y: np.ndarray, setting: Mapping[str, float]
 ) -> cp.Problem:
-    problem = problem_of(built(primal, X, y, options.primal_arguments(primal, setting)))
+    problem = problem_of(primal.trial(X, y, options.primal_arguments(primal, setting)))
     convex = problem if problem.is_dcp() else in_dcp_form(problem)
     if convex is None or problem.is_mixed_integer():
         raise ValueError(f"{primal.name} is not convex by CVXPY's rules, so no dual can match it.")

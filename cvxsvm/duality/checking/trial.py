@@ -1,45 +1,20 @@
 """One trial: a primal and a dual, built on the same data and solved."""
 
 import math
-import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import cvxpy as cp
 import numpy as np
 
 from ..._base import Dense, Formulation
-from ...builders import BuilderDescription
 from ...conic.optimum import certified_optimum
-from ...problems import Dual, Primal
 
 Built: TypeAlias = Formulation | cp.Problem
 
 # Two optima count as equal within this, relative to 1 + |optimum|. Clarabel aims at 1e-8, and an
 # optimum that is not attained, as the logistic loss's on separable data, comes out near 1e-6.
 SAME_OPTIMUM = 1e-5
-
-
-def built(
-    builder: BuilderDescription, X: Dense, y: np.ndarray, arguments: Mapping[str, Any]
-) -> Built:
-    """Call a builder. Whatever goes wrong in it becomes a ValueError, chained to its cause."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # they would be repeated for each of our data sets
-            result = builder.build(X.copy(), y.copy(), **arguments)
-    except Exception as error:  # it is the user's code, and can raise anything
-        raise ValueError(
-            f"{builder.name}(X, y) failed on trial data of {len(X)} rows "
-            f"({type(error).__name__}: {str(error).strip()})."
-        ) from error
-    if not isinstance(result, Primal | Dual | cp.Problem):
-        raise ValueError(
-            f"{builder.name} returned {type(result).__name__}. "
-            "A builder returns a Primal, a Dual or a cvxpy.Problem."
-        )
-    return result
 
 
 def problem_of(result: Built) -> cp.Problem:

@@ -15,7 +15,6 @@ import numpy as np
 from ..._base import Dense, Formulation, Labels, Matrix, dense
 from ...builders import BuilderDescription
 from ...kernels import Gaussian
-from ...problems import Dual, Primal
 from ..refusal import DERIVE_THE_RECORD
 from .cvxpy_tree import is_degenerate
 from .nodes import Node
@@ -92,20 +91,7 @@ def run_builder(builder: BuilderDescription, arguments: Mapping[str, Any]) -> Tr
     """Call the builder. Whatever goes wrong in a user's code becomes a ValueError."""
     keywords = dict(arguments)
     X, y = keywords.pop("X"), keywords.pop("y")
-    try:
-        with np.errstate(all="ignore"):
-            built = builder.build(X.copy(), y.copy(), **keywords)
-    except Exception as error:  # it is the user's code, and can raise anything
-        raise ValueError(
-            f"{builder.name}(X, y) failed on {X.shape[0]} trial points with {X.shape[1]} features "
-            f"({type(error).__name__}: {error}). {DERIVE_THE_RECORD}"
-        ) from error
-    if not isinstance(built, Primal | Dual | cp.Problem):
-        raise ValueError(
-            f"{builder.name} returned {type(built).__name__}. "
-            "A builder returns a Primal, a Dual or a cvxpy.Problem."
-        )
-    return TrialRun(dict(arguments), built)
+    return TrialRun(dict(arguments), builder.trial(X, y, keywords, DERIVE_THE_RECORD))
 
 
 def with_parameters(builder: BuilderDescription, run: TrialRun) -> TrialRun:
