@@ -4,6 +4,8 @@ A whole number or a fraction is exact. A decimal stands for every number that ro
 0.28 is anything from 0.275 to 0.285.
 """
 
+import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
@@ -18,6 +20,8 @@ from ..solving.accept import OPTIMAL_ERROR
 from .notation import decimal, number
 from .optimal_set import OptimalSet
 from .rational.arithmetic import ONE, ZERO
+
+_VULGAR_FRACTION = re.compile("[-+]?[¼-¾⅐-⅞]")
 
 WrittenNumber: TypeAlias = int | float | Fraction | Decimal | str
 WrittenNumbers: TypeAlias = Iterable[WrittenNumber] | WrittenNumber
@@ -142,6 +146,8 @@ def _read_number(name: str, entry: object) -> Rounded:
     if isinstance(entry, Integral | Fraction):
         return Rounded(entry if isinstance(entry, Fraction) else Fraction(int(entry)))
     text = str(entry).strip().replace("−", "-").replace("–", "-")
+    if _VULGAR_FRACTION.fullmatch(text):  # word processors turn 1/2 into ½
+        text = unicodedata.normalize("NFKC", text).replace("\N{FRACTION SLASH}", "/")
     if not text:
         raise ValueError(f"{name} has an empty entry. Write every number, and 0 for a zero.")
     try:

@@ -35,6 +35,7 @@ def markers():
         ("soft", {"alpha": [0.28, 0.333, "0.50", Decimal("0.1")], "beta": "(0.67, -0.667)"}),
         ("soft", {"alpha": [5 / 18, 1 / 3, 0.5, 1 / 9], "beta": "0,67; -0,67", "beta0": "-1,0"}),
         ("square", {"alpha": "1/2 0 1/2 0"}),
+        ("soft", {"alpha": "5/18, ⅓, ½, ⅑", "beta": "(⅔, −⅔)"}),
         ("square", {"alpha": "1/7, 5/14, 1/7, 5/14", "beta0": 0}),
         ("square", {"alpha": [0.17, 0.33, 0.17, 0.33]}),
         ("line", {"beta0": -1}),
@@ -138,3 +139,8 @@ def test_decimals_for_a_kernel_that_has_no_fractions():
 def test_what_cannot_be_read(markers, answer, cause):
     with pytest.raises(ValueError, match=cause):
         markers["hard"].mark(**answer)
+
+
+def test_a_mixed_number_is_not_misread_as_a_fraction(markers):
+    with pytest.raises(ValueError, match="not a number"):
+        markers["hard"].mark(beta0="1½")
