@@ -2,26 +2,41 @@
 
     CVXSVM_DATA=FOLDER python benchmarks/path.py [mixture] [large] [fractions]
 
-FOLDER holds esl/mixture_train.csv; without it that case is left out. Run nothing else meanwhile.
+FOLDER holds esl/mixture_train.csv; without it that case is left out. Each ratio is the median of
+three runs, with its range. Run nothing else meanwhile.
 """
 
 import sys
+import time
+import tracemalloc
 
 import numpy as np
-from performance import DATA, mixture, peak_megabytes, timed
+from performance import DATA, mixture, summary
 from sklearn.datasets import load_breast_cancer
 
 from cvxsvm import c_path, exact, kernels, problems, solve
 
-C_MAX = 1e4
+C_MAX, REPEATS = 1e4, 3
 
 
-def path_of(X, y, kernel):
-    return c_path(X, y, kernel=kernel, C_max=C_MAX)
+def race(ours, peer):
+    """Call the two in turn. Return our result, and our time as text: in seconds, and as a ratio."""
+    seconds, ratios = [], []
+    for _ in range(REPEATS):
+        started = time.perf_counter()
+        result = ours()
+        between = time.perf_counter()
+        peer()
+        seconds.append(between - started)
+        ratios.append(seconds[-1] / (time.perf_counter() - between))
+    return result, f"{summary(seconds)} s, or {summary(ratios)} solves"
 
 
-def literal(X, y, kernel):
-    return solve(problems.kernel_dual(X, y, kernel))
+def race_path(X, y, kernel):
+    return race(
+        lambda: c_path(X, y, kernel=kernel, C_max=C_MAX),
+        lambda: solve(problems.kernel_dual(X, y, kernel)),
+    )
 
 
 def esl_mixture():
@@ -29,29 +44,27 @@ def esl_mixture():
         return
     table = np.loadtxt(DATA / "esl/mixture_train.csv", delimiter=",", skiprows=1)
     for gamma in 5, 1, 0.5, 0.1:
-        problem = table[:, :2], table[:, 2], kernels.Gaussian(gamma)
-        (ours, path), (one_solve, _) = timed(path_of, *problem), timed(literal, *problem)
+        path, cost = race_path(table[:, :2], table[:, 2], kernels.Gaussian(gamma))
         gap = max(path.at(C).gap for C in [*path.breakpoints, C_MAX])
-        print(
-            f"ESL mixture, gamma {gamma}: {len(path.breakpoints)} breakpoints in {ours:.3g} s, "
-            f"or {ours / one_solve:.2g} solves of the literal dual; largest gap {gap:.0e}"
-        )
+        print(f"ESL mixture, gamma {gamma}: {len(path.breakpoints)} breakpoints in {cost}")
+        print(f"  largest gap {gap:.0e}")
 
 
 def large():
-    problem = *mixture(2000, 2), kernels.Gaussian(1.0)
-    seconds, path = timed(path_of, *problem)
-    print(
-        f"2,000 × 2, RBF: {len(path.events):,} events in {seconds:.3g} s; "
-        f"peak {peak_megabytes(path_of, *problem):.0f} MB, of which the Gram matrix is 32; "
-        f"gap {path.at(C_MAX).gap:.0e} at the end"
-    )
+    X, y, kernel = *mixture(2000, 2), kernels.Gaussian(1.0)
+    path, cost = race_path(X, y, kernel)
+    tracemalloc.start()
+    c_path(X, y, kernel=kernel, C_max=C_MAX)
+    megabytes = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    print(f"2,000 × 2, RBF: {len(path.breakpoints):,} breakpoints in {cost}")
+    print(f"  peak {megabytes:.0f} MB; gap {path.at(C_MAX).gap:.0e} at the end")
 
 
 def fractions():
     X, labels = load_breast_cancer(return_X_y=True)
-    seconds, _ = timed(exact, problems.soft_margin(X, 2 * labels - 1))
-    print(f"raw breast cancer in fractions: {seconds:.3g} s")
+    svm = problems.soft_margin(X, 2 * labels - 1)
+    print("raw breast cancer in fractions:", race(lambda: exact(svm), lambda: solve(svm))[1])
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import dataclasses
 import importlib
 import inspect
 import os
+import runpy
 import subprocess
 import sys
 from collections import Counter
@@ -116,6 +117,12 @@ def members(full, kind):
 def test_the_public_api_is_as_recorded():
     recorded = Path(__file__).with_name("public_api.txt").read_text("utf-8").splitlines()
     assert sorted(public_api()) == sorted(recorded)
+
+
+@pytest.mark.parametrize("script", ["performance", "path", "files", "solver_study", "explorer"])
+def test_a_benchmark_script_finds_what_it_imports(script, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    assert f"benchmarks/{script}.py" in runpy.run_path(ROOT / f"benchmarks/{script}.py")["__doc__"]
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
