@@ -61,7 +61,9 @@ def command(
     if plot:
         with picture(plot, (13, 6)) as figure:
             left, right = figure.subplots(1, 2)
-            evaluation.error_bars(left, {NAMES[name]: error for name, error in errors.items()})
+            evaluation.errors_by_method(
+                left, {NAMES[name]: error for name, error in errors.items()}
+            )
             evaluation.confusion(right, counts, classes)
             right.set_title(f"The lowest error: {NAMES[best]}")
         say(f"Drew {plot}.", aside=json)

@@ -85,7 +85,7 @@ def loss_huber(figure: Figure) -> None:
 
 @recipe(size=(10, 5.2))
 def loss_huber_positive(figure: Figure) -> None:
-    """Applied to the positive part alone, Huber's loss leaves safe points in peace."""
+    """Applied to the positive part alone, Huber's loss is 0 for points beyond the margin."""
     ax = figure.subplots()
     two_sided_huber(ax)
     plot.losses(misclassification, least_squares, huberized, ax=ax)

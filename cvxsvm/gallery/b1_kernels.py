@@ -1,4 +1,4 @@
-"""Lecture B, first part. Its Gaussian is exp(−‖x − z‖²/(2σ²)), and its box is C/M for M points."""
+"""Lecture B, first part. Its Gaussian is exp(−‖x − z‖²/(2σ²)), and with M points α ≤ C/M."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""A recipe draws on a Figure from the data that it is given, and returns its point in numbers."""
+"""A recipe draws on a Figure from the data that it is given, and returns the results shown."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -87,7 +87,7 @@ def tuning_grid(search: GridSearchCV | Tuning, *, ax: Axes | None = None) -> Axe
     return ax
 
 
-def error_bars(ax: Axes, errors: dict[str, float]) -> None:
+def errors_by_method(ax: Axes, errors: dict[str, float]) -> None:
     """Draw each method's test error as a bar, with the least in another colour."""
     least, (usual, best) = min(errors.values()), style.class_colors(2)
     colors = [best if error == least else usual for error in errors.values()]

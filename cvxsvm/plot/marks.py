@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from .._base import Dense, Labels, Rows
 from . import style
-from .models import BOUNDED
+from .models import BOUNDED, RELEVANT
 
 _RING_AREA = 3.8  # in areas of the point inside it
 _FULL_SIZE_ROWS = 177  # so many rows get the style's own marker size; more get smaller marks
@@ -73,10 +73,12 @@ def scatter(
 
 
 def ring_rows(ax: Axes, drawn: DrawnPoints, kinds: Mapping[str, Rows]) -> None:
-    """Ring the rows of each kind: bounded support vectors with a square, others with a circle."""
+    """Ring support vectors with a circle, or a square if bounded; relevance vectors, a diamond."""
     weight = min(1, drawn.area / style.marker_area(ax) + 0.2)  # finer lines on smaller points
     for label, rows in kinds.items():
         if len(rows):
             look = style.ring(ax, free=label != BOUNDED, weight=weight)
+            if label == RELEVANT:
+                look["marker"] = "D"
             across, up = drawn.places[rows].T
             ax.scatter(across, up, s=drawn.ring_area, zorder=1.5, label=label, **look)

@@ -19,7 +19,7 @@ from ..solving.solution import Solution
 
 FittedModel: TypeAlias = Solution | Model | BaseEstimator
 
-FREE, BOUNDED = "free support vector", "bounded support vector"
+FREE, BOUNDED, RELEVANT = "free support vector", "bounded support vector", "relevance vector"
 
 # A range of f this small, against margins at ±1, is rounding error. It serves for models with no
 # Solution to say that β = 0. On XOR and on concentric rings, their range is 1e-13 or less.
@@ -121,7 +121,7 @@ def support_rows(model: FittedModel, X: Points) -> dict[str, Rows] | None:
     estimator, X, _ = unwrapped(model, X)
     if is_relevance_machine(estimator):
         rows, vectors = estimator.relevance_, estimator.relevance_vectors_
-        kinds = {"relevance vector": rows}
+        kinds = {RELEVANT: rows}
     elif solution := solution_in(estimator):
         rows, vectors = solution.support, solution.support_vectors
         kinds = {FREE: solution.free_support, BOUNDED: solution.bounded_support}

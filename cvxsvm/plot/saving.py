@@ -119,7 +119,7 @@ def _styled(style: StyleChoice, size: tuple[float, float]) -> Iterator[None]:
 
 
 def _defaults(size: tuple[float, float]) -> Keywords:
-    """Our settings for a picture of this size, but for those that the active style makes."""
+    """Our settings for a picture of this size, except those that the active style sets."""
     if not (np.shape(size) == (2,) and all(0 < inches < np.inf for inches in size)):
         raise ValueError(f"size must be a width and a height in inches, not {size!r}.")
     side = min(np.sqrt(np.prod(size)), 1.6 * min(size))  # a thin strip has less room than area

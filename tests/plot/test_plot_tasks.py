@@ -128,6 +128,8 @@ def test_a_relevance_machine_gets_error_bars_and_no_margins(wave):
     f, std = model.predict(x[:, None], return_std=True)
     np.testing.assert_allclose(np.abs(edge - f), std)
     assert [x for x, _ in marked(ax, "relevance")] == sorted(model.relevance_vectors_[:, 0])
+    [marker] = next(c for c in ax.collections if "relevance" in c.get_label()).get_paths()
+    assert len(marker.vertices) == 5  # a diamond, unlike the circle of a free support vector
 
     X, y = wave[0], np.sign(wave[1])
     shown = labels(plot.boundary(cvxsvm.RVC(kernel="linear").fit(X, y), X, y, resolution=20))

@@ -119,7 +119,7 @@ def _formats() -> list[str]:
 
 
 def visible_files(folder: Path, above: tuple[Path, ...] = ()) -> Iterable[Path]:
-    """Yield the files in a folder and its subfolders, but for hidden and system ones."""
+    """Yield the files in a folder and its subfolders, except hidden and system ones."""
     for path in folder.iterdir():
         if path.name.startswith((".", "__MACOSX", "@eaDir")):
             continue
