@@ -9,6 +9,7 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from in_process import InProcess
 from PIL import Image
 
 from cvxsvm.cli import main
@@ -104,6 +105,14 @@ def cli(capsys, tmp_path, monkeypatch):
         return SimpleNamespace(out=out, err=err, json=parsed)
 
     return run
+
+
+@pytest.fixture
+def quick_benchmarks(monkeypatch):
+    """Run benchmarks with no worker process and no charts, which have tests of their own."""
+    for module in "runner", "traits", "export":
+        monkeypatch.setattr(f"cvxsvm.benchmark.{module}.Worker", InProcess)
+    monkeypatch.setattr("cvxsvm.benchmark.charts._save", lambda *_: None)
 
 
 @pytest.fixture

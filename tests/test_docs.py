@@ -45,7 +45,9 @@ def cut_short(line):
 
 
 @every_page
-def test_code_and_commands(page, cli, table, folder, capsys):
+def test_code_and_commands(page, cli, table, folder, capsys, request):
+    if page.name != "README.md":  # its one benchmark runs as a user's does
+        request.getfixturevalue("quick_benchmarks")
     for name in "train.csv", "new.csv":
         shutil.copy(table, name)
     names, output = {"__name__": "__main__"}, ""

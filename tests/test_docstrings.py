@@ -20,6 +20,7 @@ def modules_with_examples():
 
 
 @pytest.mark.parametrize("module", list(modules_with_examples()))
+@pytest.mark.usefixtures("quick_benchmarks")
 def test_examples(module, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE

@@ -16,42 +16,21 @@ import numpy as np
 import pandas as pd
 import pytest
 from cvxpy.reductions.solvers.qp_solvers.osqp_qpif import OSQP
+from in_process import InProcess
 
 from cvxsvm import benchmark, problems, solve
-from cvxsvm.benchmark import charts, families, plan, runner, store, traits
+from cvxsvm.benchmark import families, plan, runner, store
 from cvxsvm.benchmark.configurations import configurations_of
 from cvxsvm.benchmark.tolerance_sweep import ToleranceSweep, timed_rows
 from cvxsvm.benchmark.trial import Trial
 
 ONE = {"solvers": ["scs"], "tols": [1e-6], "repeats": 2}
 Process = runner.Worker
-
-
-class Here:
-    """Stands in for the worker, whose start takes seconds."""
-
-    def __init__(self, *_):
-        pass
-
-    def call(self, seconds, function, *args):
-        return function(*args)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        pass
-
-
-@pytest.fixture(autouse=True)
-def _quickly(monkeypatch):
-    monkeypatch.setattr(runner, "Worker", Here)
-    monkeypatch.setattr(traits, "Worker", Here)
-    monkeypatch.setattr(charts, "_save", lambda *_: None)
+pytestmark = pytest.mark.usefixtures("quick_benchmarks")
 
 
 def cases_of(builders, **options):
-    return plan.planned(builders, **options).cases(Here(), 9)[0]
+    return plan.planned(builders, **options).cases(InProcess(), 9)[0]
 
 
 def test_each_kind_of_formulation_gets_its_families():
@@ -174,7 +153,7 @@ def test_settings_and_solver_objects_are_configurations(tmp_path, blobs):
 def test_repeats_go_round_the_configurations():
     order = []
 
-    class Scripted(Here):
+    class Scripted(InProcess):
         def call(self, seconds, function, case, solver, options):
             order.append(solver)
             times = {
@@ -199,7 +178,7 @@ def scripted_row(mode, *replies):
     """The row of a solver whose trials, at ever tighter tolerances, have these outcomes."""
     remaining = iter(replies)
 
-    class Scripted(Here):
+    class Scripted(InProcess):
         def call(self, *_):
             if isinstance(reply := next(remaining), Exception):
                 raise reply

@@ -79,6 +79,7 @@ def test_every_file_of_the_plan_solves_to_its_optimum(cli):
     assert not Path("b/results.csv").exists()
 
 
+@pytest.mark.usefixtures("quick_benchmarks")
 def test_a_users_problems_are_added_to_the_index(cli, table):
     Path("mine.py").write_text(OWN, "utf-8")
     Path("b/problems").mkdir(parents=True)
@@ -98,6 +99,7 @@ def test_a_users_problems_are_added_to_the_index(cli, table):
     assert highs.getObjectiveValue() == pytest.approx(own.optimum, rel=1e-9)
 
 
+@pytest.mark.usefixtures("quick_benchmarks")
 def test_files_differ_on_a_disk_that_ignores_case_and_an_older_index_is_kept(cli):
     Path("mine.py").write_text("from cvxsvm.problems import hinge as Hinge")
     Path("b/problems").mkdir(parents=True)
