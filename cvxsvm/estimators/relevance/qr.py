@@ -23,7 +23,8 @@ def thin_qr(A: Dense) -> tuple[Dense, Dense]:
     if not (n := A.shape[1]):
         return A, np.zeros((0, 0))
     reflectors, blocks = _householder(A)
-    Q: Dense = lapack.dgemqrt(reflectors, blocks, np.eye(*A.shape, order="F"), overwrite_c=True)[0]
+    identity = np.eye(len(A), n, order="F")
+    Q: Dense = lapack.dgemqrt(reflectors, blocks, identity, overwrite_c=True)[0]
     return Q, np.triu(reflectors[:n])
 
 
