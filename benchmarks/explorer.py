@@ -2,7 +2,8 @@
 
     python benchmarks/explorer.py
 
-It needs the `test` extra, and chromium on the PATH. Run nothing else meanwhile.
+Each figure is the median of three runs. It needs the `test` extra, and chromium on the PATH. Run
+nothing else meanwhile.
 """
 
 import re
@@ -14,6 +15,7 @@ import timeit
 from pathlib import Path
 
 import numpy as np
+from performance import summary
 from playwright.sync_api import sync_playwright
 
 from cvxsvm import kernels, problems, samples, solve
@@ -21,6 +23,7 @@ from cvxsvm import kernels, problems, samples, solve
 X, y = samples.moons(100)
 SIGMA = 0.5
 MOVES = 300  # one for each frame of the screen
+REPEATS = 3
 
 # Each move is timed until a boundary has been painted that was solved for it, or for a later move.
 DRAG = """async ([plane, x, y, count]) => {
@@ -66,7 +69,7 @@ CASES = {
         lambda: problems.kernel_dual(X, y, kernels.Gaussian.from_sigma_b(SIGMA)),
     ),
     "logistic": ("logistic", "linear", [], lambda: problems.logistic(X, y, lam=1.0)),
-    "soft margin under three losses": (
+    "soft margin, with three other losses overlaid": (
         "soft_margin",
         "linear",
         ["least_squares", "huberized", "logistic"],
@@ -96,25 +99,28 @@ def dragged(page, formulation, kernel, overlays):
     return result
 
 
+def one_run(browser, address, choices, build):
+    """Return the median delay, its 95th percentile, the boundaries a second, and a solve's time."""
+    page = browser.new_page(viewport={"width": 1280, "height": 720})  # with nothing stored
+    page.goto(address)
+    delays, rate = dragged(page, *choices)
+    page.close()
+    times = timeit.repeat(lambda: solve(build()), number=1, repeat=21)
+    return *np.percentile(delays, [50, 95]), rate, 1000 * np.median(times)
+
+
 def measure(address):
-    print("| scene | median | 95th percentile | boundaries a second | one solve | median / solve |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print("| scene | delay, ms | 95th percentile, ms | boundaries a second | delay ÷ one solve |")
+    print("|---|--:|--:|--:|--:|")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-gpu"]
         )
         for name, (*choices, build) in CASES.items():
-            page = browser.new_page(viewport={"width": 1280, "height": 720})  # with nothing stored
-            page.goto(address)
-            delays, rate = dragged(page, *choices)
-            page.close()
-            median, slow = np.percentile(delays, [50, 95])
-            times = timeit.repeat(lambda build=build: solve(build()), number=1, repeat=21)
-            alone = 1000 * np.median(times)
-            print(
-                f"| {name} | {median:.0f} ms | {slow:.0f} ms | {rate:.0f} | {alone:.0f} ms "
-                f"| {median / alone:.1f} |"
-            )
+            runs = np.array([one_run(browser, address, choices, build) for _ in range(REPEATS)])
+            delay, slow, rate, _ = np.median(runs, axis=0)
+            ratio = summary(runs[:, 0] / runs[:, 3])
+            print(f"| {name} | {delay:.0f} | {slow:.0f} | {rate:.0f} | {ratio} |")
 
 
 def main():

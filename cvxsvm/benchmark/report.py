@@ -86,7 +86,8 @@ def meaning_of_intervals(rows: pd.DataFrame) -> str:
 
 
 def as_table(frame: pd.DataFrame) -> Table:
-    """Convert a DataFrame of text, with its columns of numbers aligned to the right."""
+    """Convert a DataFrame of text. Empty columns are left out, and numbers align to the right."""
+    frame = frame.loc[:, (frame != "").any()]
     is_numeric = [
         pd.to_numeric(cells[cells != ""], errors="coerce").notna().all()
         for _, cells in frame.items()
@@ -156,7 +157,7 @@ def _result_sections(rows: pd.DataFrame) -> Iterator[ReportSection]:
     )
     trade_off = Chart("accuracy", caption, partial(charts.work_precision, rows))
     text = (
-        "Medians over the rows that each solver solved. The spread is the range of the repeats "
+        "Medians over the rows that each solver solved. A spread is the range of any repeats "
         "over their median, and the peak is memory beyond the idle worker's. For ECOS, CVXPY "
         "factors a Gram matrix while it compiles."
     )

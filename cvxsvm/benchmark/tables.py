@@ -138,8 +138,8 @@ def generators(rows: pd.DataFrame, own_data: list[str]) -> pd.DataFrame:
 def tabulated(
     rows: pd.DataFrame, keys: list[str], cells: Callable[[pd.DataFrame], Cells]
 ) -> pd.DataFrame:
-    """Make a line for each group of rows. Groups nest, each key in order of appearance."""
-    ranks = [pd.factorize(rows[key])[0] for key in keys]
+    """Make a line for each group of rows. Sizes rise, and other keys keep their order."""
+    ranks = [pd.factorize(rows[key], sort=key in ("size", "features"))[0] for key in keys]
     lines = []
     for values, group in rows.iloc[np.lexsort(ranks[::-1])].groupby(keys, sort=False):
         line = dict(map(_key_cell, keys, values))

@@ -320,3 +320,12 @@ def test_the_report_is_typeset_with_users_text_as_text(tmp_path, pdflatex):
     latex = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
     done = subprocess.run(latex, cwd=out, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout[-800:]
+
+
+def test_a_table_has_rising_sizes_and_no_empty_column():
+    frame = tables.tabulated(ROWS[::-1], ["solver", "size"], lambda _: {"note": ""})
+    table = report.as_table(frame)
+    assert list(table.header) == ["solver", "size"]
+    assert [" ".join(line) for line in table.rows] == [
+        f"{solver} {size}" for solver in "BA" for size in (10, 100, 1000)
+    ]
