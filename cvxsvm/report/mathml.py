@@ -9,7 +9,7 @@ from latex2mathml.converter import convert_to_element
 from .document import Equations, Inline, parts_of
 from .formula import Math
 
-_DELIMITER_SIZE = re.compile(r"\\[Bb]igg?[lr](?![a-z])")  # the converter misreads what follows it
+_DELIMITER_SIZE = re.compile(r"\\[Bb]igg?[lr]?(?![a-z])")  # the converter misreads what follows
 _FUNCTION_NAME = re.compile(r"\\(log|exp)(?![a-z_^])")  # and sets no space around these
 
 

@@ -9,12 +9,14 @@ import re
 
 from docutils import nodes
 from pygments.lexers import TextLexer
+from sphinx.util import logging
 
 from cvxsvm.report import Math, as_mathml
 
 _PAGE = re.compile(r"\[([^\]]+)\]\(([^)#]+)\.md\)")
 _LINK = re.compile(r"\[([^\]]+)\]\(([^)#:]+)\)")
 _ALIGNED = re.compile(r"\\(begin|end)\{aligned\}")
+_COMMAND = re.compile(r"\\[a-zA-Z]+")
 _MARKUP_OUTSIDE_CODE = re.compile(r"(`[^`]*`)|([*|])")
 _SECTION_RULE = re.compile(r"-{3,}$")
 
@@ -48,6 +50,8 @@ def unlink_folders(app, page, source):
 def typeset(translator, node):
     latex = _ALIGNED.sub(r"\\\1{align*}", node.astext())  # the converter knows only the latter
     formula = as_mathml(Math(latex, latex))
+    for command in _COMMAND.findall(formula):  # the converter prints what it does not know
+        logging.getLogger(__name__).warning("%s cannot be typeset", command, location=node)
     if isinstance(node, nodes.math_block):
         displayed = formula.replace('display="inline"', 'display="block"', 1)
         formula = f'<div class="formula">{displayed}</div>'

@@ -64,7 +64,7 @@ def test_latex_compiles(tmp_path):
 
 
 def test_mathml_sets_sized_bars_and_function_names():
-    page = report.as_mathml(report.Math("‖x‖ a log a", r"\Bigl\lVert x \Bigr\rVert a \log a"))
+    page = report.as_mathml(report.Math("‖x‖ a log a", r"\Bigl\lVert x \Big\rVert a \log a"))
     assert "Vert" not in page
     assert page.count('lspace="0"') == 2
     assert page.count("<mspace") == 2
