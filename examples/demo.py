@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 import textwrap
-from pathlib import Path
 
 STEPS = [
     (
@@ -57,7 +56,7 @@ def main() -> None:
         print(f"\n{heading}\n{'=' * len(heading)}\n{textwrap.fill(sentence, 100)}")
         print(f"\n$ cvxsvm {command}\n")
         subprocess.run([sys.executable, "-m", "cvxsvm", *command.split()], check=True)
-    environment = Path(sys.prefix).name
+    environment = sys.prefix
     windows = sys.platform == "win32"
     activate = rf"{environment}\Scripts\activate" if windows else f". {environment}/bin/activate"
     print(WHAT_NEXT.format(activate=activate))

@@ -57,7 +57,7 @@ def option_sweep(sweep: OptionSweep) -> pd.DataFrame:
 
 def recommendations(rows: pd.DataFrame) -> pd.DataFrame:
     if rows.formulation.nunique() > 1:
-        overall = statistics.common(rows).assign(formulation="all that every solver takes")
+        overall = statistics.common(rows).assign(formulation="all shared problems")
         rows = pd.concat([rows, overall], ignore_index=True)
     return tabulated(rows, ["formulation", "tol"], lambda own: _winner_cells(own, ["solver"]))
 

@@ -256,7 +256,9 @@ def _print_results(rows: pd.DataFrame, out: Path) -> None:
         problems = counted(len(rows.drop_duplicates(store.PROBLEM)), "problem")
         say(f"{problems}, of {listed(rows.formulation.unique(), 12)}.", wrap=True)
         success = tables.success(rows)
-        cells = (success.solved + "/" + success["of"]).where(success["of"] != "0", "not run")
+        is_absent = success.solver.isin(rows.solver[rows.status == "not_installed"])
+        cells = (success.solved + "/" + success["of"]).where(success["of"] != "0", "unsupported")
+        cells = cells.mask(is_absent, "not installed")
         _print_by_accuracy(
             "Solved, of the problems that the solver takes", success, "solver", cells
         )
@@ -272,7 +274,7 @@ def _print_times(rows: pd.DataFrame) -> None:
     if len(means):
         cells = means["mean, ms"] + " ms (" + means.low + "–" + means.high + ")"
         cells += (", " + means.iterations + " it.").where(means.iterations != "", "")
-        title = "Mean time and iterations, on the problems that all take"
+        title = "Mean time and iterations, on the problems that every solver takes"
         _print_by_accuracy(title, means, "solver", cells)
         say(
             "Each mean is geometric, and a failure is charged the time limit of "

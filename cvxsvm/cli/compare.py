@@ -183,9 +183,12 @@ def _print_table(study: Study, coming: Iterable[SolverRow]) -> list[SolverRow]:
     say(
         "Each row is a solver's own answer. Its gap is our bound on the relative error of its "
         f"objective, and it is optimal if that is at most {OPTIMAL_ERROR:g}. Δβ (relative) and Δβ₀ "
-        "are its distances from the optimum below. SVs counts its support vectors.",
+        "are its distances from the optimum below. SVs counts its support vectors, if it has any.",
         wrap=True,
     )
+    unanswered = (row for row in rows if row.agrees is None)
+    for reason in dict.fromkeys(note for row in unanswered for note in row.notes):
+        say(reason, wrap=True)
     return rows
 
 

@@ -92,7 +92,7 @@ def command(
         terminal.print_json({"folder": str(out), "variants": written, "mark_options": flags})
         return
     first = names[0]
-    say(f"Wrote {counted(count, 'variant')} to {out}. The first is {first}.csv, with its sheets")
+    say(f"Wrote {counted(count, 'variant')} to {out}. The points of {first}.csv go with the sheets")
     say(f"{first}-question.tex and {first}-solution.tex. Run pdflatex on them in that folder.")
     say("To mark an answer, add --alpha, --beta, --beta0 or --answers to:")
     say("  " + shell_command("cvxsvm", "mark", str(out / f"{first}.csv"), *flags))

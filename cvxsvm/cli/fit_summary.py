@@ -58,11 +58,12 @@ def _rvm_lines(summary: dict[str, Any]) -> dict[str, str]:
     rvm = summary["rvm"]
     outcome = "a local optimum" if rvm["converged"] else "NOT converged"
     steps = counted(rvm["steps"], "convex step")
+    certified = _status(rvm["last_step_certified"])
     return {
         "relevance vectors": f"{rvm['relevance_vectors']:,}",
         "noise": "" if rvm["noise_std"] is None else f"standard deviation {rvm['noise_std']:.4g}",
         "fixed point": f"residual {rvm['residual']:.1e} after {steps}: {outcome}",
-        "last convex step": f"{summary['worst_error']:.1e}: {_status(rvm['last_step_certified'])}",
+        "last convex step": f"gap {summary['worst_error']:.1e}: {certified}",
     }
 
 

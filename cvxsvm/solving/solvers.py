@@ -102,11 +102,16 @@ def resolved(solver: Solver) -> Solver:
         solver = solver.name()
     if (name := str(solver).upper()) in installed():
         return name
+    raise UnsupportedError(not_installed(str(solver)))
+
+
+def not_installed(name: str) -> str:
+    """Say that a solver is missing, and what to do about it."""
     remedy = ""
-    if name == "ECOS":
+    if name.upper() == "ECOS":
         remedy = " `pip install ecos` adds it; on a new Python that needs a C compiler."
-    raise UnsupportedError(
-        f"The solver {solver} is not installed.{remedy} "
+    return (
+        f"The solver {name} is not installed.{remedy} "
         f"Installed are {', '.join(known for known in SETTINGS if known in installed())}."
     )
 

@@ -158,7 +158,7 @@ class Study:
         self, form: str, solver: str, answer: Callable[[], Solution], seconds: float
     ) -> SolverRow:
         if solver not in solvers.installed():
-            return SolverRow(form, solver, "not installed")
+            return SolverRow(form, solver, "not installed", notes=(solvers.not_installed(solver),))
         try:
             found = answer()
         except TimeoutError:

@@ -73,6 +73,15 @@ def test_compare_takes_every_task(cli, table, flags):
     assert result["agree"]
 
 
+def test_a_row_without_an_answer_says_why(cli, monkeypatch):
+    present = [name for name in installed() if name != "ECOS"]
+    monkeypatch.setattr("cvxsvm.solving.solvers.installed", lambda: present)
+    flags = "--formulation logistic --lam 1 --sample 20 --time-limit 0.5"
+    text = " ".join(cli("compare", *flags.split()).out.split())
+    assert text.count("pip install ecos") == 1
+    assert "OSQP cannot" in text
+
+
 def test_output_is_utf8_even_where_the_default_is_not(tmp_path):
     command = [sys.executable, "-m", "cvxsvm", "derive", "soft_margin", "--python"]
     as_on_windows = os.environ | {"PYTHONIOENCODING": "cp1252"}

@@ -118,6 +118,7 @@ def test_options_out_of_proportion_to_the_target_are_named(cli, wave, unit, flag
     assert bool(err) == bool(warning)
     if warning:  # its advice works
         advice = err.partition("try ")[2].partition(", or")[0].split()
+        assert "e+" not in "".join(advice)
         assert not cli("fit", data, "--model", "m.npz", "--task", "regression", *advice).err
         assert cli("predict", "m.npz", data, "--json").json["r2"] > 0.9
 

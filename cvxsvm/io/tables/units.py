@@ -39,8 +39,9 @@ def warn_of_units(
         trouble = f"C = {C:g} is small beside the target's standard deviation, {spread:.3g}"
     else:
         return
-    flags = [f"--epsilon {_USUAL_EPSILON * spread:.2g}"] if epsilon else []
-    flags += [f"-C {spread:.2g}"] if C else []
+    rounded = float(f"{spread:.2g}")
+    flags = [f"--epsilon {_USUAL_EPSILON * rounded:g}"] if epsilon else []
+    flags += [f"-C {rounded:g}"] if C else []
     subject = "Both ε and C are" if epsilon and C else "It is"
     note = f"{trouble}. {subject} in the target's units: try {' '.join(flags)}{advice}."
     warnings.warn(note, stacklevel=1)
