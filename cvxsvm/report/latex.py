@@ -22,7 +22,7 @@ from .formula import Math, math
 _WIDTH = 80  # the characters that fit on a line of an article
 _ARRAY_WIDTH = 64  # fewer, since an array is indented and its symbols are wider than letters
 _LONGEST_CELL = 60  # characters; a longer cell of words is wrapped
-_ROWS_PER_TABULAR = 30  # a tabular cannot break across pages
+_LINES_PER_TABULAR = 30  # a tabular cannot break across pages
 _ESCAPES = {sign: "\\" + sign for sign in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -159,15 +159,21 @@ def _table_row(cells: Sequence[Inline]) -> str:
 
 
 def _table_cell(content: Inline) -> str:
-    if isinstance(content, str) and len(content) > _LONGEST_CELL and " " in content:
-        return rf"\parbox[t]{{0.4\linewidth}}{{\raggedright {escaped(content)}\strut}}"
+    if _is_wrapped(content):
+        return rf"\parbox[t]{{0.4\linewidth}}{{\raggedright {_inline(content)}\strut}}"
     return _inline(content)
+
+
+def _is_wrapped(cell: Inline) -> bool:
+    return isinstance(cell, str) and len(cell) > _LONGEST_CELL and " " in cell
 
 
 def _table(table: Table) -> str:
     header, *rows = map(_table_row, [table.header, *table.rows])
     opening = [rf"{{\small \begin{{tabular}}{{{table.alignments}}}", header + r" \hline"]
+    lines_per_row = 2 if any(_is_wrapped(cell) for row in table.rows for cell in row) else 1
+    count = _LINES_PER_TABULAR // lines_per_row
     return "\n\n".join(
-        "\n".join([*opening, *rows[start : start + _ROWS_PER_TABULAR], r"\end{tabular}}"])
-        for start in range(0, len(rows), _ROWS_PER_TABULAR)
+        "\n".join([*opening, *rows[start : start + count], r"\end{tabular}}"])
+        for start in range(0, len(rows), count)
     )

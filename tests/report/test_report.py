@@ -68,3 +68,9 @@ def test_mathml_sets_sized_bars_and_function_names():
     assert "Vert" not in page
     assert page.count('lspace="0"') == 2
     assert page.count("<mspace") == 2
+
+
+@pytest.mark.parametrize(("cell", "parts"), [("short", 1), ("many words " * 8, 2)])
+def test_a_table_of_wrapped_cells_is_cut_sooner_to_fit_a_page(cell, parts):
+    table = report.Table(["use"], [[cell]] * 30, "l")
+    assert report.as_latex([table]).count(r"\begin{tabular}") == parts
