@@ -1,5 +1,6 @@
 """A first five minutes with cvxsvm. Run it with `make demo`, or `python examples/demo.py`."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -56,7 +57,7 @@ def main() -> None:
         print(f"\n{heading}\n{'=' * len(heading)}\n{textwrap.fill(sentence, 100)}")
         print(f"\n$ cvxsvm {command}\n")
         subprocess.run([sys.executable, "-m", "cvxsvm", *command.split()], check=True)
-    environment = sys.prefix
+    environment = sys.prefix.removeprefix(os.getcwd() + os.sep)
     windows = sys.platform == "win32"
     activate = rf"{environment}\Scripts\activate" if windows else f". {environment}/bin/activate"
     print(WHAT_NEXT.format(activate=activate))

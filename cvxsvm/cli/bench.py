@@ -255,18 +255,21 @@ def _print_results(rows: pd.DataFrame, out: Path) -> None:
     if len(rows):
         problems = counted(len(rows.drop_duplicates(store.PROBLEM)), "problem")
         say(f"{problems}, of {listed(rows.formulation.unique(), 12)}.", wrap=True)
-        success = tables.success(rows)
-        is_absent = success.solver.isin(rows.solver[rows.status == "not_installed"])
-        cells = (success.solved + "/" + success["of"]).where(success["of"] != "0", "unsupported")
-        cells = cells.mask(is_absent, "not installed")
+        success = tables.tabulated(rows, ["solver", "tol"], _solved_or_why_not)
         _print_by_accuracy(
-            "Solved, of the problems that the solver takes", success, "solver", cells
+            "Solved, of the problems that the solver takes", success, "solver", success.solved
         )
         _print_times(rows)
         files.append(f"the cold solves are in {out / 'results.csv'}")
     if len(store.load(out, sweep=True)):
         files.append(f"the sweep over C is in {out / 'sweep.csv'}")
     say(f"The report is {out / 'report.md'}; {'; '.join(files) or 'nothing was run'}.")
+
+
+def _solved_or_why_not(rows: pd.DataFrame) -> tables.Cells:
+    if len(tried := statistics.attempted(rows)):
+        return {"solved": f"{len(statistics.solved(tried))}/{len(tried)}"}
+    return {"solved": ", ".join(map(tables.spelled, rows.status.unique()))}
 
 
 def _print_times(rows: pd.DataFrame) -> None:

@@ -132,6 +132,13 @@ def test_a_wrong_option_is_refused_before_the_run(cli, solver):
     assert not Path("b").exists()
 
 
+def test_the_terminal_says_why_a_solver_attempted_nothing(cli):
+    Path("overlap.csv").write_text("x,y\n0,a\n1,b\n2,a\n3,b\n")
+    flags = "--formulation hard_margin --solver clarabel --tol 1e-3 --repeats 1 --out o"
+    printed = cli("bench", "overlap.csv", *flags.split()).out
+    assert "CLARABEL infeasible" in " ".join(printed.split())
+
+
 def test_settings_and_solver_objects_are_configurations(tmp_path, blobs):
     class Mine(OSQP):
         def name(self):
