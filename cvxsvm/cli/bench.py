@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
-import pandas as pd
 from typer import Argument, Option
 
 from .. import benchmark
 from .._base import Builder, Matrix, Vector
 from .._files import atomically, csv_line
 from .._phrases import counted, listed
-from ..benchmark import comparison, plan, report, statistics, store, tables
 from ..benchmark import export as exporting
+from ..benchmark import plan, report, store
 from ..benchmark.traits import tasks_of
 from ..builders import find_builder
 from ..named_kernels import parameters_of
 from . import inputs, options, terminal
+from .bench_summary import print_comparison, print_results
 from .terminal import say
 
 
@@ -139,7 +139,7 @@ def command(
         )
     rows = benchmark.load(out)
     if must_run and not json:
-        _print_results(rows, out)
+        print_results(rows, out)
     compared = _compare(against, out, json, redraw=not must_run) if against else {}
     if json:
         terminal.print_json({"out": str(out), "rows": rows.to_dict("records")} | compared)
@@ -242,63 +242,6 @@ def _compare(old: Path, new: Path, json: bool, redraw: bool) -> dict[str, object
             temporary.write_text("".join(map(csv_line, lines)), "utf-8")
         report.write(new, rows, redraw=redraw)
     if not json:
-        _print_table(f"{new} against {old}", comparison.summary(rows))
-        _print_table("The largest changes", comparison.changes(rows))
-        for remark in comparison.remarks(rows):
-            say(remark)
+        print_comparison(rows, old, new)
         say(f"The comparison is in {new / 'report.md'}, and each of its rows is in {path}.")
     return {"comparison": rows.to_dict("records"), "differences": differences, "left_out": left_out}
-
-
-def _print_results(rows: pd.DataFrame, out: Path) -> None:
-    files = []
-    if len(rows):
-        problems = counted(len(rows.drop_duplicates(store.PROBLEM)), "problem")
-        say(f"{problems}, of {listed(rows.formulation.unique(), 12)}.", wrap=True)
-        success = tables.tabulated(rows, ["solver", "tol"], _solved_or_why_not)
-        _print_by_accuracy(
-            "Solved, of the problems that the solver takes", success, "solver", success.solved
-        )
-        _print_times(rows)
-        files.append(f"the cold solves are in {out / 'results.csv'}")
-    if len(store.load(out, sweep=True)):
-        files.append(f"the sweep over C is in {out / 'sweep.csv'}")
-    say(f"The report is {out / 'report.md'}; {'; '.join(files) or 'nothing was run'}.")
-
-
-def _solved_or_why_not(rows: pd.DataFrame) -> tables.Cells:
-    if len(tried := statistics.attempted(rows)):
-        return {"solved": f"{len(statistics.solved(tried))}/{len(tried)}"}
-    return {"solved": ", ".join(map(tables.spelled, rows.status.unique()))}
-
-
-def _print_times(rows: pd.DataFrame) -> None:
-    means = tables.performance(statistics.common(rows), [])
-    if len(means):
-        cells = means["mean, ms"] + " ms (" + means.low + "–" + means.high + ")"
-        cells += (", " + means.iterations + " it.").where(means.iterations != "", "")
-        title = "Mean time and iterations, on the problems that every solver takes"
-        _print_by_accuracy(title, means, "solver", cells)
-        say(
-            "Each mean is geometric, and a failure is charged the time limit of "
-            f"{rows.time_limit.max():g} s. In brackets is {report.meaning_of_intervals(rows)}.",
-            wrap=True,
-        )
-        say()
-    if statistics.attempted(rows).solver.nunique() > 1:
-        best = tables.recommendations(rows)
-        _print_by_accuracy("The solver to use", best, "formulation", best.use)
-
-
-def _print_by_accuracy(title: str, table: pd.DataFrame, down: str, cells: pd.Series) -> None:
-    """Print a table with a column for each accuracy."""
-    lines: dict[str, dict[str, str]] = {}
-    for name, accuracy, cell in zip(table[down], table.accuracy, cells, strict=True):
-        lines.setdefault(name, {down: name})[f"accuracy {accuracy}"] = cell
-    _print_table(title, pd.DataFrame(lines.values()).fillna(""))
-
-
-def _print_table(title: str, table: pd.DataFrame) -> None:
-    if len(table):
-        say(title)
-        terminal.table(list(table.columns), table.to_numpy(), left=len(table.columns))

@@ -63,8 +63,9 @@ def test_latex_compiles(tmp_path):
     assert r"\input" not in document
 
 
-def test_mathml_sets_sized_bars_and_function_names():
-    page = report.as_mathml(report.Math("‖x‖ a log a", r"\Bigl\lVert x \Big\rVert a \log a"))
+@pytest.mark.parametrize("bars", [r"\Bigl\lVert x \Bigr\rVert", r"\Big\lVert x \Big\rVert"])
+def test_mathml_sets_sized_bars_and_function_names(bars):
+    page = report.as_mathml(report.Math("‖x‖ a log a", bars + r" a \log a"))
     assert "Vert" not in page
     assert page.count('lspace="0"') == 2
     assert page.count("<mspace") == 2

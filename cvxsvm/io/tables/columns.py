@@ -12,9 +12,9 @@ def columns_called(wanted: Sequence[str], columns: Sequence[str]) -> list[str]:
     spare = [column for column in columns if column not in needed]
     found = {name: name if name in present else lookup(name, spare) for name in wanted}
     if absent := [name for name, match in found.items() if match is None]:
-        columns, them = ("column", "it") if len(absent) == 1 else ("columns", "them")
+        noun, them = ("column", "it") if len(absent) == 1 else ("columns", "them")
         raise ValueError(
-            f"The model needs the {columns} {listed(absent)}. Add {them}, or correct the header."
+            f"The model needs the {noun} {listed(absent)}. Add {them}, or correct the header."
         )
     return [match for match in found.values() if match is not None]
 
